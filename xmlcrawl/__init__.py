@@ -1,0 +1,58 @@
+"""Crawl, read and search sites of XML and HTML.
+
+Names load on first use, so that the parser comes without the crawler and commands start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from xmlcrawl.errors import (
+        ConfigError,
+        CrawlError,
+        MissingExtra,
+        Overrun,
+        ParseError,
+        SearchError,
+        StoreError,
+        XmlcrawlError,
+    )
+    from xmlcrawl.index import search
+    from xmlcrawl.jobs import crawl
+    from xmlcrawl.library import XSLParser
+    from xmlcrawl.model import Document, Link, Response
+    from xmlcrawl.parse.vocabulary import Vocabulary
+
+__all__ = [
+    "ConfigError",
+    "CrawlError",
+    "Document",
+    "Link",
+    "MissingExtra",
+    "Overrun",
+    "ParseError",
+    "Response",
+    "SearchError",
+    "StoreError",
+    "Vocabulary",
+    "XSLParser",
+    "XmlcrawlError",
+    "crawl",
+    "search",
+]
+
+_HOMES = {
+    "Document": "model",
+    "Link": "model",
+    "Response": "model",
+    "Vocabulary": "parse.vocabulary",
+    "XSLParser": "library",
+    "crawl": "jobs",
+    "search": "index",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'xmlcrawl' has no attribute {name!r}")
+    return getattr(import_module(f"xmlcrawl.{_HOMES.get(name, 'errors')}"), name)

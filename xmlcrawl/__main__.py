@@ -1,0 +1,7 @@
+"""`python -m xmlcrawl`."""
+
+import sys
+
+from xmlcrawl.cli.main import main
+
+sys.exit(main())

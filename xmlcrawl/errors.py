@@ -1,0 +1,54 @@
+"""The errors that a user can act on. Each message is one line: what is wrong, and what to do.
+
+XmlcrawlError
+├── ConfigError     a flag, job file, seed list or rule file
+├── MissingExtra    an optional dependency is not installed
+├── StoreError      the crawl folder
+├── CrawlError      a crawl that could not run
+├── SearchError     the embedded index or Solr
+└── ParseError      one page
+    └── Overrun     ... that passed its cap on time or memory
+"""
+
+
+class XmlcrawlError(Exception):
+    """The base of every error below."""
+
+
+class ConfigError(XmlcrawlError):
+    """A flag or a file that the user wrote is wrong."""
+
+
+class MissingExtra(XmlcrawlError):
+    """An optional dependency is not installed."""
+
+    @classmethod
+    def named(cls, extra: str, purpose: str) -> "MissingExtra":
+        return cls(
+            f"{purpose} needs the {extra} extra: "
+            f'in the xmlcrawl checkout, run pip install ".[{extra}]"'
+        )
+
+
+class StoreError(XmlcrawlError):
+    """The crawl folder is missing, in use, unwritable or of a newer format."""
+
+
+class CrawlError(XmlcrawlError):
+    """The crawl could not run."""
+
+
+class SearchError(XmlcrawlError):
+    """An index could not be reached, written or queried."""
+
+
+class ParseError(XmlcrawlError):
+    """A page could not be read."""
+
+
+class Overrun(ParseError):
+    """A sandbox process ended. `label` names the work that it was doing, if any."""
+
+    def __init__(self, reason: str, label: str | None = None) -> None:
+        super().__init__(reason)
+        self.label = label

@@ -1,0 +1,68 @@
+"""The plain data that moves between packages.
+
+These are msgspec structs rather than dataclasses because a crawl builds and serialises some
+twenty of them a page. Documents are stored as JSON, so a new field needs a default.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Mode: TypeAlias = Literal["auto", "vocabulary", "render"]
+
+
+class Response(Struct, frozen=True):
+    """What a URL gave, after any redirects and with its Content-Encoding undone."""
+
+    url: str
+    body: bytes = b""
+    content_type: str = ""  # the whole header, charset included
+    status: int = 200  # 0 when there was no answer, or the URL may not be asked for
+    robots: str = ""  # X-Robots-Tag headers, one a line
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+
+Resources: TypeAlias = Mapping[str, Response]
+"""Stylesheets, DTDs and the like, by the URL that was asked for. A failure is an answer too."""
+
+
+class Needs(Struct, frozen=True):
+    """The parser's answer when it cannot go on without these resources."""
+
+    urls: tuple[str, ...]
+
+
+class Link(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An outlink: an absolute URL without a fragment."""
+
+    url: str
+    anchor: str
+    nofollow: bool = False
+
+
+class Document(Struct, frozen=True, omit_defaults=True):
+    """What a page means."""
+
+    url: str
+    method: str  # the reader: vocabulary, render, html, ...; "xml" when nothing explains the page
+    title: str = ""
+    description: str = ""
+    content: str = ""  # the text that a browser shows
+    links: tuple[Link, ...] = ()
+    keywords: str = ""
+    headings: tuple[str, ...] = ()
+    constant_title: bool = False  # the stylesheet gives every page this title
+    language: str = ""  # as the page declares it
+    canonical: str = ""
+    noindex: bool = False
+    nofollow: bool = False
+    leads: tuple[str, ...] = ()  # to follow, though not links: meta refresh, URLs in scripts
+    assets: tuple[str, ...] = ()  # images, CSS and scripts, when the settings ask for them
+    resources: tuple[str, ...] = ()  # every resource that was consulted, missing ones too
+    problems: tuple[str, ...] = ()  # what was wrong with the page or its resources
+    fields: dict[str, list[str]] = {}
+    categories: tuple[str, ...] = ()
