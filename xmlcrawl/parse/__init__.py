@@ -1,0 +1,1 @@
+"""Bytes in, a Document out. No network, no disk."""

@@ -1,0 +1,31 @@
+"""What a browser does with each HTML element. Every reader of HTML output goes by these facts."""
+
+import re
+
+XHTML = "http://www.w3.org/1999/xhtml"
+SVG = "http://www.w3.org/2000/svg"
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+# Elements that keep the words on either side of their tags apart (HTML, "Rendering").
+BLOCKS = HEADINGS | frozenset(
+    """address article aside blockquote body br button caption center dd details dialog dir div dl
+    dt fieldset figcaption figure footer form header hgroup hr html legend li listing main marquee
+    menu nav ol optgroup option p plaintext pre search section select summary table tbody td
+    textarea tfoot th thead tr ul xmp""".split()  # noqa: SIM905
+)
+
+# Elements whose text is not shown. Links within `noscript` and `noframes` still count.
+SILENT = frozenset(
+    "datalist iframe noembed noframes noscript rp script style template title".split()  # noqa: SIM905
+)
+
+LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+
+ABSTRACT_WORDS = ("abstract", "summary")
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def is_abstract(class_or_id: str) -> bool:
+    """Whether a class list or an id calls its element an abstract, as `docSummary` does."""
+    return any(word.lower() in ABSTRACT_WORDS for word in _WORDS.findall(class_or_id))

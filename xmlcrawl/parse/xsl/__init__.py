@@ -1,0 +1,1 @@
+"""Stylesheets: loading, running and analysing them."""
