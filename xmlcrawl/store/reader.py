@@ -1,0 +1,174 @@
+"""Read a crawl folder. It may be read while a crawl writes it."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import msgspec
+
+from xmlcrawl.config import Settings
+from xmlcrawl.errors import ConfigError, StoreError
+from xmlcrawl.model import Document, Resources, Response
+from xmlcrawl.store import schema
+from xmlcrawl.store.archive import Archive
+from xmlcrawl.store.job import Job
+from xmlcrawl.store.rows import ROW, Change, Entry, Row, Visit
+
+MAX_REDIRECTS = 20  # as in the Fetch standard
+_BATCH_BYTES = 8_000_000
+
+_document = msgspec.json.Decoder(Document).decode
+_ENTRY = "urls.id, json, anchors, inlinks, captured, modified, digest, size, content_type"
+
+
+class Store:
+    """One thread at a time. As a context manager, it turns SQLite's errors into StoreError."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.db = schema.connect(self.folder)
+        self.identity: str = self.meta("identity")
+        self.archive = Archive(self.folder, self.identity)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+        if isinstance(error, sqlite3.Error):
+            raise StoreError(f"cannot use the crawl in {self.folder}: {error}") from error
+
+    def meta(self, key: str, default: Any = None) -> Any:
+        found = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return msgspec.json.decode(found[0]) if found else default
+
+    def job(self) -> Job:
+        return msgspec.convert(self.meta("job", {}), Job)
+
+    def settings(self) -> Settings:
+        """The last job's settings; the defaults if its job file is no longer readable."""
+        try:
+            return self.job().settings()
+        except ConfigError:
+            return Settings()
+
+    def rows(self, where: str, *values: object) -> Iterator[Row]:
+        for columns in self.db.execute(f"SELECT {ROW} FROM urls WHERE {where}", values):
+            yield Row(*columns)
+
+    def row(self, url: str) -> Row | None:
+        return next(self.rows("url = ?", url), None)
+
+    def rows_by_id(self, ids: Iterable[int]) -> list[Row]:
+        return list(self.rows("id IN (SELECT value FROM json_each(?))", _array(ids)))
+
+    def count(self, where: str, *values: object) -> int:
+        return int(
+            self.db.execute(f"SELECT count(*) FROM urls WHERE {where}", values).fetchone()[0]
+        )
+
+    # Documents
+
+    def documents(self) -> Iterator[Document]:
+        """Every indexed page, copies included, in the order of their URLs."""
+        for (json,) in self.db.execute(
+            "SELECT json FROM urls CROSS JOIN documents USING (id) ORDER BY url"
+        ):
+            yield _document(json)
+
+    def entry(self, url: str) -> Entry | None:
+        return next(self._entries("url = ?", url), None)
+
+    def entries(self, ids: Iterable[int]) -> dict[int, Entry]:
+        """Those of these pages that have a document."""
+        found = self._entries("urls.id IN (SELECT value FROM json_each(?))", _array(ids))
+        return {entry.id: entry for entry in found}
+
+    def _entries(self, where: str, value: str) -> Iterator[Entry]:
+        sql = f"SELECT {_ENTRY} FROM urls JOIN documents USING (id) WHERE {where}"
+        return (_entry(*columns) for columns in self.db.execute(sql, (value,)))
+
+    def original_of(self, row: Row) -> Row:
+        """The page that search finds in this one's place; itself unless it is a copy."""
+        where = f"id = (SELECT {schema.ORIGINAL} FROM urls WHERE id = ?)"
+        return next(self.rows(where, row.id), row)
+
+    # The change log
+
+    def last_change(self) -> int:
+        sql = "SELECT coalesce(max(change), 0) FROM urls WHERE change IS NOT NULL"
+        return int(self.db.execute(sql).fetchone()[0])
+
+    def changes(self, after: int, limit: int) -> list[Change]:
+        """The next changes in order: at most `limit`, and fewer when pages are large."""
+        cursor = self.db.execute(
+            f"""SELECT change, url, first_change, urls.id = {schema.ORIGINAL}, {_ENTRY}
+            FROM urls LEFT JOIN documents USING (id) WHERE change > ? ORDER BY change LIMIT ?""",
+            (after, limit),
+        )
+        changes, room = [], _BATCH_BYTES
+        for number, url, first, shown, *entry in cursor:
+            changes.append(Change(number, entry[0], url, first, _entry(*entry) if shown else None))
+            if (room := room - len(entry[1] or b"")) < 0:
+                break
+        cursor.close()
+        return changes
+
+    # Originals
+
+    def visits(self, row: Row) -> list[Visit]:
+        sql = "SELECT id, time, status, note FROM visits WHERE url = ? ORDER BY time, id"
+        return [Visit(*columns) for columns in self.db.execute(sql, (row.id,))]
+
+    def record(self, visit: int) -> bytes:
+        """A visit's WARC record, gzipped."""
+        sql = "SELECT file, offset, length FROM visits WHERE id = ?"
+        return self.archive.read(*self.db.execute(sql, (visit,)).fetchone())
+
+    def response(self, visit: int) -> Response:
+        from xmlcrawl.store.warc import read_record
+
+        return read_record(self.record(visit))
+
+    def original(self, url: str) -> Response:
+        """The last good copy of what `url` leads to; without one, a response that is not ok."""
+        for _ in range(MAX_REDIRECTS):
+            row = self.row(url)
+            if row is None or row.state != "redirect":
+                break
+            url = row.detail
+        return self.response(row.copy) if row and row.copy else Response(url, status=0)
+
+    @property
+    def resources(self) -> Resources:
+        """An answer for every URL, from the archive."""
+        return _Originals(self)
+
+
+class _Originals(Mapping[str, Response]):
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __getitem__(self, url: str) -> Response:
+        return self._store.original(url)
+
+    def __iter__(self) -> Iterator[str]:
+        return (row.url for row in self._store.rows("copy IS NOT NULL"))
+
+    def __len__(self) -> int:
+        return self._store.count("copy IS NOT NULL")
+
+
+def _entry(id: int, json: bytes, anchors: str, *rest: Any) -> Entry:
+    return Entry(id, _document(json), tuple(anchors.splitlines()), *rest)
+
+
+def _array(ids: Iterable[int]) -> str:
+    return msgspec.json.encode(list(ids)).decode()

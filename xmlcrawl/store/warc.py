@@ -1,0 +1,141 @@
+"""WARC 1.1 records as bytes, each its own gzip member.
+
+warcio reads them. They are written here, since its writer takes several times as long.
+"""
+
+import base64
+import hashlib
+import io
+import time
+import uuid
+from collections.abc import Iterable
+from typing import Any
+
+from isal import isal_zlib
+from msgspec import Struct
+
+from xmlcrawl.errors import ParseError, StoreError
+from xmlcrawl.model import Response
+
+_REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
+
+
+class Capture(Struct, frozen=True):
+    """An HTTP response as it came, with its chunks joined but its Content-Encoding intact."""
+
+    url: str
+    time: float
+    status: int
+    head: bytes  # the status line and headers, through the empty line
+    payload: bytes
+    headers: dict[str, str]  # by lower-case name; a repeated header has one value a line
+
+    @classmethod
+    def of(
+        cls, url: str, when: float, line: bytes, fields: Iterable[tuple[bytes, bytes]], body: bytes
+    ) -> "Capture":
+        lines, headers = [line], dict[str, str]()
+        for name, value in fields:
+            key, text = name.lower().decode("latin-1"), value.decode("latin-1")
+            headers[key] = f"{headers[key]}\n{text}" if key in headers else text
+            if key == "transfer-encoding":  # a reader would try to join the chunks again
+                name = b"X-Crawler-" + name
+            lines.append(name + b": " + value)
+        return cls(
+            url, when, int(line.split()[1]), b"\r\n".join(lines) + b"\r\n\r\n", body, headers
+        )
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name, "").rpartition("\n")[2]
+
+    def response(self, max_bytes: int) -> Response:
+        body = self.payload
+        if body and (coding := self.headers.get("content-encoding")):
+            body = _decode(body, coding.replace("\n", ","), max_bytes)
+        robots = self.headers.get("x-robots-tag", "")
+        return Response(self.url, body, self.header("content-type"), self.status, robots)
+
+
+def _decode(payload: bytes, coding: str, max_bytes: int) -> bytes:
+    import urllib3
+
+    stream = urllib3.HTTPResponse(
+        io.BytesIO(payload), {"content-encoding": coding}, preload_content=False
+    )
+    try:
+        body = stream.read(max_bytes + 1)
+    except urllib3.exceptions.HTTPError as error:
+        raise ParseError(f"its Content-Encoding, {coding}, does not fit its bytes") from error
+    if len(body) > max_bytes:
+        raise ParseError(f"it unpacks to over {max_bytes:,} bytes (fetch.max_bytes)")
+    return body
+
+
+def payload_digest(payload: bytes) -> str:
+    return (
+        "sha1:" + base64.b32encode(hashlib.sha1(payload, usedforsecurity=False).digest()).decode()
+    )
+
+
+def response_record(capture: Capture, digest: str) -> bytes:
+    fields = _http_fields(capture) + f"WARC-Payload-Digest: {digest}\r\n"
+    return _record("response", capture.time, fields, capture.head + capture.payload)
+
+
+def revisit_record(capture: Capture, digest: str, earlier: float) -> bytes:
+    """Says that the payload is the one captured at the time `earlier` (WARC 1.1, 6.7)."""
+    profile = "server-not-modified" if capture.status == 304 else "identical-payload-digest"
+    fields = (
+        f"{_http_fields(capture)}WARC-Payload-Digest: {digest}\r\n"
+        f"WARC-Profile: {_REVISIT}{profile}\r\n"
+        f"WARC-Refers-To-Target-URI: {capture.url}\r\nWARC-Refers-To-Date: {_date(earlier)}\r\n"
+    )
+    return _record("revisit", capture.time, fields, capture.head)
+
+
+def info_record(filename: str) -> bytes:
+    fields = f"WARC-Filename: {filename}\r\nContent-Type: application/warc-fields\r\n"
+    block = b"software: xmlcrawl\r\nformat: WARC File Format 1.1\r\n"
+    return _record("warcinfo", time.time(), fields, block)
+
+
+def _http_fields(capture: Capture) -> str:
+    return f"WARC-Target-URI: {capture.url}\r\nContent-Type: application/http;msgtype=response\r\n"
+
+
+def _date(when: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(when)) + f".{int(when % 1 * 1e6):06}Z"
+
+
+def _record(kind: str, when: float, fields: str, block: bytes) -> bytes:
+    head = (
+        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <urn:uuid:{uuid.uuid4()}>\r\n"
+        f"WARC-Date: {_date(when)}\r\n{fields}Content-Length: {len(block)}\r\n\r\n"
+    )
+    return isal_zlib.compress(b"".join((head.encode(), block, b"\r\n\r\n")), 1, 31)
+
+
+def capture_of(record: Any, url: str, when: float, payload: bytes) -> Capture:
+    """One of warcio's records as a Capture."""
+    http = record.http_headers
+    line = f"{http.protocol} {http.statusline}".encode()
+    fields = [(name.encode(), value.encode()) for name, value in http.headers]
+    return Capture.of(url, when, line, fields, payload)
+
+
+def read_record(data: bytes) -> Response:
+    """The response in a record that `response_record` wrote."""
+    from warcio.recordloader import ArcWarcRecordLoader
+
+    try:
+        stream = io.BytesIO(isal_zlib.decompress(data, 31))
+    except isal_zlib.error as error:
+        raise StoreError(f"a record in the archive is damaged: {error}") from error
+    loader = ArcWarcRecordLoader(verify_http=False)
+    record = loader.parse_record_stream(stream, known_format="warc", no_record_parse=True)
+    url = record.rec_headers["WARC-Target-URI"]
+    record.http_headers = loader.http_parser.parse(record.raw_stream)  # for file: URLs too
+    return capture_of(record, url, 0, record.raw_stream.read()).response(_MAX_STORED_BYTES)
+
+
+_MAX_STORED_BYTES = 1 << 30  # a good copy was within fetch.max_bytes when it was stored
