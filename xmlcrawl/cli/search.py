@@ -1,0 +1,66 @@
+"""xmlcrawl search: ask the embedded index, or Solr."""
+
+import argparse
+import html
+import sys
+from pathlib import Path
+
+from xmlcrawl.cli.common import add_dir, print_json, printable
+from xmlcrawl.config import load_settings
+from xmlcrawl.index import FACETS, Results, Searcher
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "query",
+        nargs="+",
+        metavar="QUERY",
+        help='words, "a phrase", -unwanted, title:word, site:host; put -- before a leading minus',
+    )
+    add_dir(parser)
+    parser.add_argument("--solr", metavar="URL", help="search this Solr core instead")
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a job file, for its Solr URL and dictionary"
+    )
+    parser.add_argument("--structure", action="store_true", help="QUERY is a NEXI path")
+    parser.add_argument("--limit", type=int, default=10, metavar="N", help="hits a page (10)")
+    parser.add_argument("--page", type=int, default=1, metavar="N", help="which page (1)")
+    for name in FACETS:
+        parser.add_argument(f"--{name}", default="", help=f"only pages of this {name}")
+    parser.add_argument("--facets", action="store_true", help="count the hits by those four")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = load_settings(args.config).index if args.config else None
+    solr = args.solr or (settings.solr if settings else "")
+    with Searcher(args.dir, solr, settings.dictionary if settings else None) as searcher:
+        results = searcher.search(
+            " ".join(args.query),
+            limit=args.limit,
+            page=args.page,
+            filters={name: getattr(args, name) for name in FACETS},
+            facets=args.facets,
+            structure=args.structure,
+        )
+    if args.json:
+        print_json(results)
+    else:
+        print_results(results, first=(args.page - 1) * args.limit + 1)
+    return 0
+
+
+def print_results(results: Results, first: int = 1) -> None:
+    """For people: matches are bold on a terminal, and *starred* elsewhere."""
+    on, off = ("\x1b[1m", "\x1b[22m") if sys.stdout.isatty() else ("*", "*")
+    for number, hit in enumerate(results.hits, first):
+        text = printable(hit.snippet).replace("<mark>", on).replace("</mark>", off)
+        # The marks are in before the text is unescaped, so a page cannot spell one.
+        lines = [printable(hit.url), printable(hit.path), html.unescape(text)]
+        print(f"{number}. {printable(hit.title or hit.url)}")
+        print(*(f"   {line}" for line in lines if line), sep="\n", end="\n\n")
+    for name, counts in results.facets.items():
+        if counts:
+            print(f"{name}: " + ", ".join(f"{printable(value)} ({n:,})" for value, n in counts))
+    least = "at least " if results.partial else ""
+    print(f"{least}{results.total:,} {'page' if results.total == 1 else 'pages'} found")

@@ -1,0 +1,171 @@
+"""Text -> index terms. Both back ends, queries and snippets use this one analysis.
+
+Words are folded (case, accents, width) and stemmed. Scripts that are written without spaces give a
+term for each character, with Traditional Chinese folded to Simplified, so that a phrase of those
+terms finds a word wherever it stands, even inside a longer one.
+"""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+import Stemmer
+
+VERSION = f"1-{Stemmer.version()}"  # an index that holds another version's terms is made again
+MAX_TERM_CHARS = 100
+GAP = "_"  # the term for punctuation between unspaced characters: 其中，国家 does not hold 中国
+BREAK = f" {GAP} {GAP} "  # no phrase matches across this
+
+HAN = (
+    "\u2e80-\u2fdf\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+    "\U00020000-\U000323af"
+)  # fmt: skip
+KANA = "\u3041-\u3096\u309d\u309e\u30a1-\u30fa\u30fc-\u30fe\uff66-\uff9f"
+HANGUL = "\uac00-\ud7a3"
+_THAI_LAO_MYANMAR_KHMER = "\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
+_UNSPACED = HAN + KANA + HANGUL + _THAI_LAO_MYANMAR_KHMER
+
+_RUN = re.compile(f"([{_UNSPACED}]+)")
+_PIECE = re.compile(f"([{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?)|[^\\s{_UNSPACED}]+")
+_WORD = re.compile(r"(?<![^ +#])[a-z](?:\+\+|#(?![^ +#]))|[^ +#]+")  # C++ and C# are not C
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f]")
+_INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # the soft hyphen and the joiners
+_UNDECOMPOSED = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ł": "l", "þ": "th"}
+)
+_ASCII = bytes(
+    ord(chr(byte).lower()) if chr(byte).isalnum() or chr(byte) in "+#" else ord(" ")
+    for byte in range(128)
+) + bytes(range(128, 256))
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class _Memo(dict[K, V], Generic[K, V]):
+    """A function's results as a dict, which `map` and `translate` read without running Python."""
+
+    def __init__(self, function: Callable[[K], V]) -> None:
+        self._function = function
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= 100_000:
+            self.clear()
+        value = self._function(key)
+        if isinstance(key, int) or len(key) < 50:  # type: ignore[arg-type]
+            self[key] = value
+        return value
+
+
+def terms(text: str) -> str:
+    """The terms of `text`, with one or more spaces between them."""
+    if text.isascii():
+        return _words(text)
+    halfwidth_kana = "\uff9e" in text or "\uff9f" in text
+    text = unicodedata.normalize("NFKC" if halfwidth_kana else "NFC", text)
+    if not _RUN.search(text):
+        return _words(text)
+    parts = _RUN.split(text.translate(_simplified))
+    parts[1::2] = map(" ".join, parts[1::2])
+    parts[2:-1:2] = map(_between.__getitem__, parts[2:-1:2])
+    parts[0], parts[-1] = _words(parts[0]), _words(parts[-1])
+    return " ".join(parts)
+
+
+def spans(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each term but the gaps, with where it starts and ends in `text`."""
+    for piece in _PIECE.finditer(text):
+        start = piece.start()
+        for term, first, last in _spans_in[piece[0]]:
+            yield term, start + first, start + last
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(_RUN.search(text))
+
+
+def simplify(text: str) -> str:
+    """Unspaced characters as the index holds them; the others as they are."""
+    return text.translate(_simplified)
+
+
+@functools.cache
+def converter(name: str) -> Any:
+    import opencc
+
+    return opencc.OpenCC(name)
+
+
+def _words(text: str) -> str:
+    chunks = text.encode(errors="replace").translate(_ASCII).split()
+    return " ".join(map(_stems.__getitem__, chunks))
+
+
+def _stem_chunk(chunk: bytes) -> str:
+    if chunk.isalnum():
+        return _stem(chunk[:MAX_TERM_CHARS].decode())
+    words = _WORD.findall(chunk.decode().translate(_folded))
+    return " ".join([_stem(word[:MAX_TERM_CHARS]) for word in words])
+
+
+# Without its cache a stemmer runs no Python code, so threads cannot meet inside it.
+_stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+
+
+def _fold(code: int) -> str:
+    """A character as it is inside a term; a space if it parts words."""
+    char = chr(code)
+    if char in _INVISIBLE:
+        return ""
+    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", char).casefold())
+    if plain in ("+", "#"):
+        return plain
+    if not _is_letter(char):
+        return " "
+    plain = _ACCENT.sub("", plain).translate(_UNDECOMPOSED)
+    return "".join(part if _is_letter(part) else " " for part in plain)
+
+
+def _is_letter(char: str) -> bool:
+    return unicodedata.category(char)[0] in "LMN"
+
+
+def _simplify(code: int) -> str:
+    """One character at a time: by phrase, a query and a page could fold a character apart."""
+    char = chr(code)
+    if not _RUN.match(char):
+        return char
+    char = unicodedata.normalize("NFKC", char)
+    for _ in range(2):  # some variants are two steps from their simplest form
+        char = converter("hk2s").convert(converter("tw2s").convert(char))
+    return char
+
+
+def _between_runs(text: str) -> str:
+    """White space alone is no gap, since source files wrap their lines in mid-word."""
+    return _words(text).strip() or (GAP if text.strip(" \t\r\n" + _INVISIBLE) else "")
+
+
+def _piece_spans(piece: str) -> tuple[tuple[str, int, int], ...]:
+    if _RUN.match(piece):
+        return tuple((term, 0, len(piece)) for term in terms(piece).split())
+    folded = [_folded[ord(char)] for char in piece]
+    places = [place for place, letters in enumerate(folded) for _ in letters]
+    ends = [*places[1:], len(piece)]  # a dropped accent belongs to the letter before it
+    return tuple(
+        (
+            _stem(word[0][:MAX_TERM_CHARS]),
+            places[word.start()],
+            max(ends[word.end() - 1], places[word.end() - 1] + 1),
+        )
+        for word in _WORD.finditer("".join(folded))
+    )
+
+
+_stems = _Memo(_stem_chunk)
+_folded = _Memo(_fold)
+_simplified = _Memo(_simplify)
+_between = _Memo(_between_runs)
+_spans_in = _Memo(_piece_spans)

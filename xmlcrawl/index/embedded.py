@@ -1,0 +1,129 @@
+"""The embedded index on disk, and how it is written.
+
+index/state.json     which crawl and format the index is of, and how far it has followed the log
+index/GENERATION/    a tantivy index; a rebuild starts a new one, so readers never see a mixture
+"""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+import msgspec
+import tantivy
+
+from xmlcrawl.errors import SearchError
+from xmlcrawl.index.chinese import Segmenter
+from xmlcrawl.index.page import EXACT_FIELDS, FORMAT, TEXT_FIELDS, Page, exact_terms, index_terms
+from xmlcrawl.index.results import FACETS
+from xmlcrawl.store import Change, Store
+
+FOLDER = "index"
+_HEAP_BYTES = 40_000_000
+
+
+class Damaged(SearchError):
+    """tantivy could not read or write the index."""
+
+
+class State(msgspec.Struct, frozen=True):
+    identity: str
+    format: str
+    generation: int
+    position: int
+
+
+def read_state(folder: Path, store: Store) -> State | None:
+    """None unless the index is this store's, in today's format."""
+    try:
+        state = msgspec.json.decode((folder / "state.json").read_bytes(), type=State)
+    except (OSError, msgspec.DecodeError):
+        return None
+    fits = (state.identity, state.format) == (store.identity, FORMAT)
+    return state if fits and state.position <= store.last_change() else None
+
+
+def write_lock(folder: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(folder / "write.lock")
+
+
+@contextlib.contextmanager
+def guarded(folder: Path) -> Iterator[None]:
+    """tantivy raises ValueError for a file that it cannot use, and panics at a corrupt one."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
+            raise Damaged(f"cannot use the index in {folder}: {error}") from error
+        raise
+
+
+def open_index(folder: Path, state: State) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder / str(state.generation)))
+    index.config_reader("manual")
+    return index
+
+
+class EmbeddedSink:
+    """The caller holds the folder's `write_lock`."""
+
+    def __init__(self, folder: Path, store: Store, segmenter: Segmenter, rebuild: bool) -> None:
+        self._folder, self._segmenter = folder, segmenter
+        with guarded(folder):
+            state = None if rebuild else read_state(folder, store)
+            self._state = state or self._create(store.identity)
+            self._writer = open_index(folder, self._state).writer(_HEAP_BYTES, 1)
+        self.position = self._state.position
+
+    def apply(self, changes: list[Change]) -> None:
+        with guarded(self._folder):
+            for change in changes:
+                self._writer.delete_documents_by_term("id", change.id)
+                if entry := change.entry:
+                    page, document = Page.of(entry), tantivy.Document()
+                    document.add_integer("id", change.id)
+                    for name, text in index_terms(entry, page, self._segmenter).items():
+                        document.add_text(name, text)
+                    for name, values in exact_terms(entry, page).items():
+                        for value in values:
+                            document.add_text(name, value)
+                    self._writer.add_document(document)
+        self.position = changes[-1].number
+
+    def commit(self) -> None:
+        with guarded(self._folder):
+            self._writer.commit()
+            self._save(msgspec.structs.replace(self._state, position=self.position))
+
+    def check(self) -> None:
+        """Damage shows when the index is opened or read."""
+
+    def close(self) -> list[str]:
+        with guarded(self._folder):
+            self._writer.wait_merging_threads()
+        return []
+
+    def _create(self, identity: str) -> State:
+        old = [path for path in self._folder.iterdir() if path.name.isdigit()]
+        state = State(identity, FORMAT, int.from_bytes(os.urandom(4)), 0)
+        schema = tantivy.SchemaBuilder().add_integer_field("id", indexed=True, fast=True)
+        for name in TEXT_FIELDS:
+            schema.add_text_field(name, tokenizer_name="whitespace")
+        for name in EXACT_FIELDS:
+            schema.add_text_field(
+                name, fast=name in FACETS, tokenizer_name="raw", index_option="basic"
+            )
+        path = self._folder / str(state.generation)
+        path.mkdir()
+        tantivy.Index(schema.build(), str(path))
+        self._save(state)
+        for path in old:
+            shutil.rmtree(path, ignore_errors=True)  # Windows keeps what a reader has open
+        return state
+
+    def _save(self, state: State) -> None:
+        draft = self._folder / "state.new"
+        draft.write_bytes(msgspec.json.encode(state))
+        draft.replace(self._folder / "state.json")

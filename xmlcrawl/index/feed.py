@@ -1,0 +1,71 @@
+"""Bring one index up to date with the store's change log."""
+
+import time
+from typing import Protocol
+
+from xmlcrawl.store import Change, Store
+
+_BATCH = 250
+_SLOWEST_COMMIT_SECONDS = 10
+_CHECK_SECONDS = 60
+
+
+class Sink(Protocol):
+    """An index that can be written. Applying a change twice is harmless."""
+
+    position: int  # the last change applied; the sink may set it back to be sent them again
+
+    def apply(self, changes: list[Change]) -> None: ...
+
+    def commit(self) -> None:
+        """Make what was applied durable and searchable."""
+
+    def check(self) -> None:
+        """Called when all is committed: set `position` back if the index has lost something."""
+
+    def close(self) -> list[str]:
+        """Returns warnings."""
+
+
+class Feed:
+    def __init__(self, store: Store, sink: Sink) -> None:
+        self._store, self._sink = store, sink
+        self._committed = self._checked = time.monotonic()
+        self._pending = False
+
+    def catch_up(self) -> None:
+        """Apply what the store has now. It becomes searchable within seconds."""
+        while self._advance():
+            pass
+        if not self._pending and time.monotonic() - self._checked > _CHECK_SECONDS:
+            self._checked = time.monotonic()
+            self._sink.check()
+
+    def _advance(self) -> bool:
+        """Apply a batch. False when there was none."""
+        changes = self._store.changes(self._sink.position, _BATCH)
+        if changes:
+            self._sink.apply(changes)
+            self._pending = True
+        # Each commit leaves a segment to be merged, and a merge costs more as the index grows.
+        interval = min(1 + self._sink.position / 1000, _SLOWEST_COMMIT_SECONDS)
+        if time.monotonic() - self._committed > interval:
+            self._commit()
+        return bool(changes)
+
+    def finish(self) -> list[str]:
+        """Catch up with the store as it is now, and close the index. Returns warnings."""
+        goal = self._store.last_change()
+        while True:
+            while self._sink.position < goal and self._advance():
+                pass
+            self._commit()
+            reached = self._sink.position
+            self._sink.check()
+            if self._sink.position == reached:
+                return self._sink.close()
+
+    def _commit(self) -> None:
+        if self._pending:
+            self._sink.commit()
+        self._committed, self._pending = time.monotonic(), False

@@ -1,0 +1,26 @@
+"""What a search gives."""
+
+from msgspec import Struct
+
+FACETS = ("host", "type", "language", "category")
+MAX_FACET_VALUES = 50
+
+
+class Hit(Struct, frozen=True):
+    url: str
+    title: str
+    snippet: str  # escaped HTML, with <mark> around what matched
+    host: str
+    type: str  # the media type
+    language: str
+    categories: tuple[str, ...]
+    fields: dict[str, list[str]]
+    fetched: float  # seconds since the epoch
+    path: str = ""  # in a structure search, the first element that matched
+
+
+class Results(Struct, frozen=True):
+    total: int
+    hits: list[Hit]
+    facets: dict[str, list[tuple[str, int]]] = {}  # the commonest values first
+    partial: bool = False  # a structure search stopped early, so `total` is a lower bound

@@ -1,0 +1,119 @@
+"""The one way in to a search, whichever back end answers it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.index.chinese import Segmenter
+from xmlcrawl.index.page import Page
+from xmlcrawl.index.plan import Backend, filtered, plan_of
+from xmlcrawl.index.query import parse
+from xmlcrawl.index.results import FACETS, Hit, Results
+from xmlcrawl.index.snippet import snippet
+from xmlcrawl.store import Store
+
+MAX_LIMIT = 10_000
+
+
+class Searcher:
+    """Searches the crawl in `dir`, or the Solr core at `solr`. Safe to share between threads.
+
+    Unless `dictionary` names one, the user dictionary is that of the folder's last job.
+    """
+
+    def __init__(
+        self, dir: str | Path = "crawl", solr: str = "", dictionary: Path | None = None
+    ) -> None:
+        folder = Path(dir)
+        if dictionary is None and (not solr or (folder / "state.sqlite").is_file()):
+            with Store(folder) as store:
+                dictionary = store.settings().index.dictionary
+        self._segmenter = Segmenter(dictionary)
+        self._backend: Backend
+        if solr:
+            from xmlcrawl.index.solr.search import SolrBackend
+
+            self._backend = SolrBackend(solr)
+        else:
+            from xmlcrawl.index.embedded_search import EmbeddedBackend
+
+            self._backend = EmbeddedBackend(folder, self._segmenter)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        page: int = 1,
+        filters: Mapping[str, str] = {},
+        facets: bool = False,
+        structure: bool = False,
+    ) -> Results:
+        """Any text is a query; only one for `structure` can be wrong, and raise ConfigError."""
+        if not 0 <= limit <= MAX_LIMIT or page < 1:
+            raise ConfigError(f"the limit must be from 0 to {MAX_LIMIT:,}, and the page 1 or more")
+        for name in filters.keys() - set(FACETS):
+            raise ConfigError(f"no facet {name!r}; choose one of {', '.join(FACETS)}")
+        filters = {k: v.encode(errors="replace").decode() for k, v in filters.items() if v}
+        offset = (page - 1) * limit
+        if structure:
+            from xmlcrawl.index.structure.search import search_structure
+
+            found = search_structure(self._backend, query, self._segmenter, filters, offset, limit)
+            hits = [_hit(*shown) for shown in found.shown]
+            return Results(found.total, hits, _ordered(found.facets, facets), found.partial)
+        parsed = parse(query, self._segmenter)
+        if (plan := plan_of(parsed)) is None:
+            return Results(0, [], _ordered({}, facets))
+        total, pages, counts = self._backend.find(filtered(plan, filters), offset, limit, facets)
+        phrases = parsed.phrases
+        hits = [_hit(each, snippet(_texts(each), phrases)) for each in pages]
+        return Results(total, hits, _ordered(counts, facets))
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def search(
+    query: str,
+    *,
+    dir: str | Path = "crawl",
+    solr: str = "",
+    limit: int = 10,
+    page: int = 1,
+    filters: Mapping[str, str] = {},
+    facets: bool = False,
+    structure: bool = False,
+) -> Results:
+    """One search. For many, keep a Searcher."""
+    with Searcher(dir, solr) as searcher:
+        return searcher.search(
+            query, limit=limit, page=page, filters=filters, facets=facets, structure=structure
+        )
+
+
+def _texts(page: Page) -> list[str]:
+    """Where a snippet may come from, the best first."""
+    named = [value for values in page.fields.values() for value in values]
+    return [page.description, page.content, *named]
+
+
+def _hit(page: Page, snippet: str, path: str = "") -> Hit:
+    labels = page.host, page.type, page.language, page.categories
+    return Hit(page.url, page.title, snippet, *labels, page.fields, page.fetched, path)
+
+
+def _ordered(
+    counts: Mapping[str, list[tuple[str, int]]], wanted: bool
+) -> dict[str, list[tuple[str, int]]]:
+    return {
+        name: sorted(counts.get(name, ()), key=lambda pair: (-pair[1], pair[0]))
+        for name in (FACETS if wanted else ())
+    }

@@ -1,0 +1,91 @@
+"""The stretch of a page that best shows why it matched, as escaped HTML with <mark>."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from xmlcrawl.index.analysis import GAP, has_unspaced, spans, terms
+from xmlcrawl.index.query import Phrase
+
+_WIDTH = 220  # characters; half as many where each is as wide as two
+_BLOCK = 400
+_OVERLAP = 60  # so that a phrase at a block's edge is whole in one of them
+_SLACK = 30  # how far a cut may move to miss a word
+_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f]+")
+
+Span = tuple[int, int]
+
+
+def snippet(texts: Iterable[str], phrases: list[Phrase]) -> str:
+    """From the first of `texts` that shows the most phrases."""
+    needles = {f" {' '.join(phrase)} " for phrase in phrases}
+    best, text, place = -1, "", 0
+    for candidate, start, block in _blocks(texts):
+        shown = f" {terms(block)} "
+        if any(" " in needle[1:-1] for needle in needles):
+            shown = f" {' '.join(shown.split())} "
+        if (count := sum(needle in shown for needle in needles)) > best:
+            best, text, place = count, candidate, start
+            if best == len(needles):
+                break
+    start, end = _cut(text, place - _OVERLAP), _cut(text, place + _BLOCK + _OVERLAP)
+    width = _WIDTH // 2 if has_unspaced(text[start:end]) else _WIDTH
+    marks = _marks(text, start, end, phrases) if best > 0 else []
+    return _html(text, *_window(text, marks, width), marks)
+
+
+def _blocks(texts: Iterable[str]) -> Iterator[tuple[str, int, str]]:
+    for text in texts:
+        for start in range(0, len(text), _BLOCK):
+            yield text, start, text[_cut(text, start) : _cut(text, start + _BLOCK + _OVERLAP)]
+
+
+def _cut(text: str, place: int) -> int:
+    """The start of the word at `place`."""
+    if not 0 < place < len(text):
+        return 0 if place <= 0 else len(text)
+    return text.rfind(" ", max(0, place - _SLACK), place) + 1 or place
+
+
+def _marks(text: str, start: int, end: int, phrases: list[Phrase]) -> list[tuple[Span, Phrase]]:
+    tokens = list(spans(text[start:end]))
+    words = tuple(token[0] for token in tokens)
+    marks = []
+    for phrase in set(phrases):
+        bare = tuple(term for term in phrase if term != GAP)
+        for first, word in enumerate(words):
+            if word == bare[0] and words[first : first + len(bare)] == bare:
+                span = start + tokens[first][1], start + tokens[first + len(bare) - 1][2]
+                if len(bare) == 1 or tuple(terms(text[span[0] : span[1]]).split()) == phrase:
+                    marks.append((span, phrase))
+    return sorted(marks)
+
+
+def _window(text: str, marks: list[tuple[Span, Phrase]], width: int) -> Span:
+    if not marks or len(text) <= width:
+        return 0, _cut(text, width)
+    lead = width // 4
+
+    def variety(span: Span) -> int:
+        limit = span[0] + width - lead
+        return len({phrase for (start, end), phrase in marks if span[0] <= start and end <= limit})
+
+    first, last = max((span for span, _ in marks), key=variety)
+    start = _cut(text, min(first - lead, len(text) - width))
+    return start, max(_cut(text, max(start, first - lead) + width), last)
+
+
+def _html(text: str, start: int, end: int, marks: list[tuple[Span, Phrase]]) -> str:
+    edges = [start]  # plain and marked stretches, by turns
+    for (first, last), _ in marks:
+        if start <= first and last <= end:
+            if len(edges) > 1 and first <= edges[-1]:
+                edges[-1] = max(edges[-1], last)
+            else:
+                edges += [first, last]
+    parts = [
+        escape(_CONTROLS.sub(" ", text[first:last]))
+        for first, last in zip(edges, [*edges[1:], end], strict=True)
+    ]
+    parts[1::2] = [f"<mark>{part}</mark>" for part in parts[1::2]]
+    return "… " * (start > 0) + "".join(parts).strip() + " …" * (end < len(text))
