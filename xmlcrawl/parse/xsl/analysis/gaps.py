@@ -1,0 +1,213 @@
+"""The allow-list that makes a stylesheet plain. Anything else is a gap, left to rendering."""
+
+import graphlib
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from xmlcrawl.parse.elements import XHTML
+from xmlcrawl.parse.xsl.analysis import output, places
+from xmlcrawl.parse.xsl.analysis.stylesheet import XSLT, Stylesheet, content, expanded, instruction
+from xmlcrawl.parse.xsl.analysis.syntax import NCNAME, Token, template_parts, tokens
+
+# Each instruction: the attributes that it needs, those that it may have, and where it may stand.
+_BODY = ""
+_ALLOWED = {
+    "apply-templates": ("", "select mode", _BODY),
+    "attribute": ("name", "", _BODY),
+    "call-template": ("name", "", _BODY),
+    "choose": ("", "", _BODY),
+    "comment": ("", "", _BODY),
+    "element": ("name", "", _BODY),
+    "for-each": ("select", "", _BODY),
+    "if": ("test", "", _BODY),
+    "import": ("href", "", "stylesheet"),
+    "include": ("href", "", "stylesheet"),
+    "otherwise": ("", "", "choose"),
+    "output": (
+        "",
+        "method version encoding indent media-type standalone omit-xml-declaration "
+        "doctype-public doctype-system",
+        "stylesheet",
+    ),
+    "param": ("name", "select", "stylesheet template"),
+    "preserve-space": ("elements", "", "stylesheet"),
+    "stylesheet": ("version", "id exclude-result-prefixes extension-element-prefixes", "nothing"),
+    "template": ("", "match name mode priority", "stylesheet"),
+    "text": ("", "", _BODY),
+    "value-of": ("select", "", _BODY),
+    "variable": ("name", "select", "stylesheet " + _BODY),
+    "when": ("test", "", "choose"),
+    "with-param": ("name", "select", "apply-templates call-template"),
+}
+_RULES = {
+    kind: (set(needed.split()), set(f"{needed} {optional}".split()), set(parents.split(" ")))
+    for kind, (needed, optional, parents) in _ALLOWED.items()
+}
+_NO_BODY = {"apply-templates", "call-template", "choose", "stylesheet", "text", "value-of"}
+_FUNCTIONS = frozenset(
+    name + "("
+    for name in """boolean ceiling concat contains count current false floor last local-name name
+    namespace-uri normalize-space not number position round starts-with string string-length
+    substring substring-after substring-before sum translate true""".split()  # noqa: SIM905
+)
+_SIMPLE = re.compile(rf"\.|[$@]?{NCNAME}|(?:{NCNAME}/)+@?{NCNAME}|'[^']*'")
+_PATTERN_SIGNS = {"/", "//", "|", "@", ")", "child::", "attribute::"}
+_ENDS_COMMENT = re.compile("--|^-?>|-$")
+
+
+class Survey:
+    """Adds the stylesheet's gaps to it, and notes what its actions need to know of the whole."""
+
+    def __init__(self, sheet: Stylesheet) -> None:
+        self.sheet = sheet
+        self.counted = False  # a template asks for the position() that apply-templates gave it
+        self.namespaces: dict[str, Element] = {}  # of the output elements
+        self._calls: dict[Element, list[Element]] = {}
+        self._sound: set[str] = set()
+        for module in sheet.modules:
+            self._walk(module)
+        self._check_output()
+        try:
+            graphlib.TopologicalSorter(self._calls).prepare()
+        except graphlib.CycleError as error:
+            template = error.args[1][0]
+            sheet.gap(f"recursion in the template {template.get('name')}", template)
+
+    def _walk(self, module: Element) -> None:
+        if not module.tag.startswith(XSLT) and module.get(XSLT + "version") is None:  # type: ignore[arg-type, union-attr]
+            self.sheet.gap("a dialect from before XSLT 1.0", module)
+        if (version := module.get(XSLT + "version") or module.get("version", "1.0")) != "1.0":
+            self.sheet.gap(f"XSLT {version}", module)
+        waiting = [(module, "nothing" if self.sheet.is_top(module) else _BODY, module, False)]
+        while waiting:
+            element, parent, template, looped = waiting.pop()
+            kind = instruction(element).replace("transform", "stylesheet")
+            if parent == "stylesheet" and not kind and "}" in str(element.tag):
+                continue  # data, which only document('') can reach
+            template = element if kind == "template" else template
+            for construct in self._instruction(element, kind, parent, template) or ():
+                self.sheet.gap(construct, element)
+            for name, value in element.items():
+                for construct in self._attribute(kind, name, value, looped):
+                    self.sheet.gap(construct, element)
+            if len(element):
+                inner = kind if kind in _NO_BODY or kind == "template" else _BODY
+                looped |= kind == "for-each"
+                children = element.iterchildren(etree.Element, reversed=True)
+                waiting += [(child, inner, template, looped) for child in children]
+
+    def _instruction(
+        self, element: Element, kind: str, parent: str, template: Element
+    ) -> Iterator[str]:
+        if kind and kind not in _RULES:
+            yield f"xsl:{kind}"
+            return
+        needed, _, parents = _RULES[kind or "choose"]
+        if parent not in parents and not (parent == "template" and _BODY in parents):
+            yield f"a misplaced {'xsl:' + kind if kind else 'element'}"
+        if needed and not needed.issubset(element.keys()):
+            yield f"xsl:{kind} without {min(needed)}"
+        if kind in ("", "element"):
+            yield from self._output_element(element, kind)
+        elif kind == "call-template":
+            if (called := self.sheet.named.get(expanded(element, element.get("name", "")))) is None:
+                yield f"a call of the missing template {element.get('name')}"
+            else:
+                self._calls.setdefault(template, []).append(called)
+        elif kind == "attribute" and not _leads(element):
+            yield "xsl:attribute away from the start of its element"
+        elif kind == "comment":
+            text = element.text or ""
+            if len(element) or _ENDS_COMMENT.search(text) or output.LEAVES_RAW_TEXT.search(text):
+                yield "xsl:comment with more than plain text"
+
+    def _output_element(self, element: Element, kind: str) -> Iterator[str]:
+        if kind:
+            namespace, name = element.nsmap.get(None) or "", element.get("name", "")
+        else:
+            namespace, _, name = str(element.tag).lstrip("{").rpartition("}")
+            name = f"{element.prefix}:{name}" if namespace and element.prefix else name
+        self.namespaces.setdefault(namespace, element)
+        if (name if namespace else name.lower()) not in places.TAGS or namespace not in ("", XHTML):
+            yield f"the output element <{name}>"
+        for key in element.keys() if not kind else ():
+            if not key.islower() and namespace and output.matters(name, key.lower()):
+                yield f"the attribute {key}, which XHTML does not have"
+
+    def _attribute(self, kind: str, name: str, value: str, looped: bool) -> Iterator[str]:
+        if name[0] == "{":
+            namespace, _, local = name.partition("}")
+            if local == "space" or (namespace + "}" == XSLT and local.startswith(("use", "ext"))):
+                yield f"the attribute {local}"
+        elif kind in _RULES and name not in _RULES[kind][1] and value != "no":
+            yield f"xsl:{kind} with {name}"
+        if not kind:
+            for source in template_parts(value)[1::2] if "{" in value else ():
+                yield from self._expression(source, looped)
+        elif name in ("select", "test"):
+            yield from self._expression(value, looped)
+        elif name == "match":
+            yield from self._expression(value, True)
+            if any(map(_outside_patterns, tokens(value))):
+                yield f"the pattern {value}"
+        elif kind == "attribute" and name == "name" and not re.fullmatch(r"(xml:)?[\w.-]+", value):
+            yield f"the attribute name {value}"
+
+    def _expression(self, source: str, looped: bool) -> Iterator[str]:
+        if source in self._sound or _SIMPLE.fullmatch(source):
+            return
+        sound = True
+        for text, kind, depth in tokens(source):
+            if (kind == "call" and text not in _FUNCTIONS) or text == "namespace::":
+                yield text + ")" * (kind == "call")
+                return
+            if text in ("position(", "last(") and not depth:
+                self.counted, sound = self.counted or not looped, False
+        try:
+            etree.XPath(source, regexp=False)
+        except etree.XPathError:
+            yield f"the expression {source}, which is not XPath 1.0"
+        else:
+            self._sound.update([source] * sound)
+
+    def _check_output(self) -> None:
+        sheet, xhtml = self.sheet, XHTML in self.namespaces
+        if xhtml and "" in self.namespaces:
+            sheet.gap("output in both HTML and XHTML", self.namespaces[""])
+        if sheet.output.get("method", "html") not in ("html", "xml" if xhtml else "html"):
+            sheet.gap(f"the output method {sheet.output['method']}", sheet.root)
+        elif xhtml and sheet.output.get("method") != "html" and sheet.output.get("indent") == "yes":
+            sheet.gap("indented XML output", sheet.root)
+
+
+def _outside_patterns(token: Token) -> bool:
+    if token.kind == "variable" or token.text == "current(":
+        return True
+    return (
+        not token.depth and token.kind not in ("name", "type") and token.text not in _PATTERN_SIGNS
+    )
+
+
+def _leads(element: Element) -> bool:
+    """Whether nothing can be written between an output element's start and this instruction."""
+    while (parent := element.getparent()) is not None:
+        kind = instruction(parent)
+        for item in content(parent) if kind != "choose" else ():
+            if item is element:
+                break
+            if not _only_attributes(item):
+                return False
+        if kind not in ("if", "choose", "when", "otherwise"):
+            return kind in ("", "element")
+        element = parent
+    return False
+
+
+def _only_attributes(item: Element | str) -> bool:
+    kind = "" if isinstance(item, str) else instruction(item)
+    if kind in ("if", "choose", "when", "otherwise") and not isinstance(item, str):
+        return all(map(_only_attributes, content(item)))
+    return kind in ("attribute", "variable")

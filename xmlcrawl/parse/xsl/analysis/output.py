@@ -1,0 +1,130 @@
+"""What an output element adds to the reading. Most fold away: a block leaves a separator."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from xmlcrawl.parse.elements import BLOCKS, HEADINGS, LINK_ATTRIBUTES, SILENT, is_abstract
+from xmlcrawl.parse.markup import NOTES
+from xmlcrawl.parse.xsl.analysis.dispatch import Part, Step, as_step
+from xmlcrawl.parse.xsl.analysis.places import Place
+from xmlcrawl.parse.xsl.analysis.run import Action, Env, Getter, Node, Run, doubting, nothing
+
+Attributes = dict[str, str | Getter[str]]
+
+_READ = {tag: (name, "rel", "alt") for tag, name in LINK_ATTRIBUTES.items()} | {
+    "base": ("href",),
+    "body": (),
+    "html": ("lang", "xml:lang"),
+    "img": ("alt",),
+    "link": ("rel", "href"),
+    "meta": ("name", "content", "http-equiv"),
+    "title": (),
+}
+_ON_ANY = ("class", "id")
+_MEANINGFUL = BLOCKS | SILENT | set(_READ)
+LEAVES_RAW_TEXT = re.compile("</?(script|style|iframe)", re.IGNORECASE)
+
+
+def matters(tag: str, attribute: str) -> bool:
+    return attribute in _ON_ANY or attribute in _READ.get(tag, ())
+
+
+def html_name(name: str) -> str:
+    """The HTML element that a name stands for; those that mean nothing to us are all alike."""
+    local = name.rpartition("}")[2].rpartition(":")[2].lower()
+    return local if local in _MEANINGFUL else "span"
+
+
+def names_abstract(values: Mapping[str, str]) -> bool:
+    return is_abstract(f"{values.get('class', '')} {values.get('id', '')}")
+
+
+def element(
+    tag: str,
+    attributes: Attributes,
+    open_ended: bool,
+    body: Callable[[Place], list[Part]],
+    place: Place,
+    where: str,
+) -> list[Part]:
+    """`attributes` are those that matter; if `open_ended`, the body may add to them."""
+    fixed = {name: value for name, value in attributes.items() if isinstance(value, str)}
+    varying = {name: get for name, get in attributes.items() if not isinstance(get, str)}
+    named = open_ended or names_abstract(fixed) or not varying.keys().isdisjoint(_ON_ANY)
+    named &= tag not in SILENT and tag not in ("html", "body")  # it may be an abstract
+    measured = named or tag in HEADINGS or tag in LINK_ATTRIBUTES
+    noted = tag in _READ and (tag != "img" or "a" in place.open)
+    usual_link = tag == "a" and not named and list(varying) == ["href"] and "alt" not in fixed
+    inner = body(place.enter(tag, measured, (named or noted) and not usual_link))
+    gap = " " * (tag in BLOCKS)
+    check = nothing if place.allows(tag) else doubting(f"the nesting of <{tag}> at {where}")
+    if not (measured or noted or tag in SILENT):
+        return [check, gap, *inner, gap]
+    before, action, after = step = as_step(inner)
+    if usual_link:
+        return [check, _link(varying["href"], fixed.get("rel", ""), step)]
+    if tag in ("script", "style") and action is nothing and not LEAVES_RAW_TEXT.search(before):
+        return [check]
+
+    def read(node: Node, run: Run, env: Env) -> None:
+        values, out, reading = fixed.copy(), run.out, run.reading
+        for name, get in varying.items():
+            values[name] = get(node, run, env)
+        outer, run.attributes = run.attributes, values
+        start, first_link, first_alt = len(out), len(reading.links), len(run.alts)
+        out.append(before)
+        action(node, run, env)
+        out.append(after)
+        run.attributes = outer
+        if named and names_abstract(values):
+            text = "".join(out[start:])
+            if text.strip() and start <= run.memo.setdefault("abstract", start):
+                reading.abstract = text
+        if tag in HEADINGS:
+            reading.headings.append("".join(out[start:]))
+        elif tag in SILENT:
+            _note_silent(tag, run.take(start), action is nothing, run)
+        elif noted:
+            _note(tag, values, run)
+        if tag in LINK_ATTRIBUTES and (href := values.get(LINK_ATTRIBUTES[tag])) is not None:
+            if not (anchor := "".join(out[start:]).strip()):
+                anchor = values.get("alt") or "".join(run.alts[first_alt : first_alt + 1])
+            reading.links.insert(first_link, (href, anchor, values.get("rel", "")))
+
+    return [check, gap, read, gap]
+
+
+def _link(href: Getter[str], rel: str, body: Step) -> Action:
+    """The commonest measured element, without the general bookkeeping."""
+    before, action, after = body
+
+    def link(node: Node, run: Run, env: Env) -> None:
+        out, links = run.out, run.reading.links
+        start, first_link, first_alt = len(out), len(links), len(run.alts)
+        out.append(before)
+        action(node, run, env)
+        out.append(after)
+        anchor = "".join(out[start:]).strip() or "".join(run.alts[first_alt : first_alt + 1])
+        links.insert(first_link, (href(node, run, env), anchor, rel))
+
+    return link
+
+
+def _note_silent(tag: str, text: str, constant: bool, run: Run) -> None:
+    if tag != "title":
+        if LEAVES_RAW_TEXT.search(text):
+            run.doubt(f"markup within <{tag}>")
+    elif tag not in run.memo:
+        run.memo[tag] = True
+        run.reading.title, run.reading.constant_title = text, constant
+
+
+def _note(tag: str, values: dict[str, str], run: Run) -> None:
+    if tag in NOTES:
+        NOTES[tag](run.reading, values)
+    if tag == "img" and values.get("alt"):
+        run.alts.append(values["alt"])
+    elif tag in ("html", "body"):
+        if tag in run.memo:
+            run.doubt(f"a second <{tag}>")
+        run.memo[tag] = True

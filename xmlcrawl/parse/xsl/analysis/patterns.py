@@ -1,0 +1,117 @@
+"""Match patterns: which nodes one can match, its default priority, and a test for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from xmlcrawl.parse.xsl.analysis import expressions
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable
+from xmlcrawl.parse.xsl.analysis.syntax import Token, joined, split, tokens
+
+ROOT, TEXT, ANY = "/", "text()", "?"
+
+
+def kind_of(node: Node) -> object:
+    """What to dispatch on: an element's tag, "@" and an attribute's, TEXT or ROOT."""
+    if isinstance(node, Element):
+        return node.tag
+    if isinstance(node, etree._ElementUnicodeResult):
+        return f"@{node.attrname}" if node.is_attribute else TEXT
+    return TEXT if isinstance(node, str | tuple) else ROOT
+
+
+def names_for(kind: object) -> tuple[str, ...]:
+    """Each `Pattern.name` that may match a node of this kind."""
+    if not isinstance(kind, str):
+        return "comment()" if kind is etree.Comment else "processing-instruction()", "node()", ANY
+    if kind in (ROOT, TEXT):
+        return (kind, ANY) if kind == ROOT else (kind, "node()", ANY)
+    namespace = kind[: kind.find("}") + 1]
+    wild = ("@*", ANY) if kind[0] == "@" else ("*", "node()", ANY)
+    return (kind, f"{namespace}*", *wild) if namespace else (kind, *wild)
+
+
+def identity(node: Node) -> object:
+    """Smart strings compare by their text; this compares by their place."""
+    if isinstance(node, etree._ElementUnicodeResult):
+        return node.getparent(), node.is_tail, node.attrname
+    return node
+
+
+class Pattern:
+    """One alternative of a match pattern (XSLT 1.0, 5.2 and 5.5)."""
+
+    def __init__(self, parts: Sequence[Token], scope: expressions.Scope) -> None:
+        self.parts, self.scope = parts, scope
+        self.steps = list(split(parts, "/", "//"))
+        last = [part.text for part in self.steps[-1][1] if not part.depth]
+        attribute = last[:1] in (["@"], ["attribute::"])
+        test = "".join(last[attribute or last[:1] == ["child::"] :])
+        if len(parts) == 1 and parts[0].text == "/":
+            self.name = ROOT
+        elif test.startswith("processing-instruction("):
+            self.name = "processing-instruction()"
+        elif test in ("*", "node()", "text()", "comment()"):
+            self.name = "@*" if attribute and test in ("*", "node()") else "@" * attribute + test
+        else:
+            self.name = ANY if "(" in test else "@" * attribute + scope.tag(test, not attribute)
+        alone = len(self.steps) == 1 and len(last) == len(parts) and self.name != ANY
+        target = test.endswith(("')", '")'))  # of a processing instruction
+        self.certain = self.name == ROOT or (alone and not target)  # if the name fits, it matches
+        if not alone:
+            self.priority = 0.5
+        elif test.endswith(("*", "()")):
+            self.priority = -0.25 if ":" in test else -0.5
+        else:
+            self.priority = 0.0
+
+    @cached_property
+    def text(self) -> str:
+        return joined(self.parts)
+
+    @cached_property
+    def select(self) -> Callable[[Run], list[Node]]:
+        """The page's matching nodes, in document order."""
+        absolute = self.text.startswith("/") or self.parts[0].kind in ("call", "variable")
+        get = expressions.nodes(self.text if absolute else "//" + self.text, self.scope)
+        return lambda run: get(run.document, run, NO_ENV)
+
+    @cached_property
+    def test(self) -> Callable[[Node, Run], bool]:
+        """Whether a node matches, given that its name fits."""
+        steps = self.steps[self.text.startswith("//") :]
+        if all(len(step) == 1 and step[0].kind == "name" and ":*" not in step[0].text
+               for _, step in steps):  # fmt: skip
+            tags = [(sign, self.scope.tag(step[0].text)) for sign, step in steps]
+            return lambda node, run: _descends(node, tags, len(tags) - 1)
+
+        def among(node: Node, run: Run) -> bool:
+            if (found := run.memo.get(self)) is None:
+                try:
+                    found = set(map(identity, self.select(run)))
+                except Unreadable as error:
+                    run.doubt(error)
+                    found = set()
+                run.memo[self] = found
+            return identity(node) in found
+
+        return among
+
+
+def patterns(source: str, scope: expressions.Scope) -> Iterator[Pattern]:
+    return (Pattern(parts, scope) for _, parts in split(tokens(source), "|") if parts)
+
+
+def _descends(node: Element, steps: list[tuple[str, str]], index: int) -> bool:
+    """Whether the steps before `index`, all of them names, match this node's ancestors."""
+    if not index:
+        return True
+    sign, tag = steps[index][0], steps[index - 1][1]
+    above = node.getparent()
+    while above is not None:
+        if (above.tag == tag or tag[-1] == "*") and _descends(above, steps, index - 1):
+            return True
+        above = above.getparent() if sign == "//" else None
+    return False

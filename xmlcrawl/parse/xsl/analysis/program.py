@@ -1,0 +1,104 @@
+"""A learnt stylesheet: its vocabulary, and the reading of a page by it."""
+
+import re
+import sys
+from collections.abc import Mapping
+from functools import cached_property
+from urllib.parse import quote
+
+from lxml.etree import _Element as Element
+
+from xmlcrawl.parse.reading import Reading
+from xmlcrawl.parse.vocabulary import Vocabulary
+from xmlcrawl.parse.xsl.analysis.expressions import text_of
+from xmlcrawl.parse.xsl.analysis.gaps import Survey
+from xmlcrawl.parse.xsl.analysis.places import Place
+from xmlcrawl.parse.xsl.analysis.reduction import Reduction
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, UNKNOWN, Run
+from xmlcrawl.parse.xsl.analysis.stylesheet import SPACE, Stylesheet
+
+MAX_FRAMES = 30_000  # Python's calls of Python take no room on the C stack
+_UNPRINTABLE = re.compile("[^!-~]+")
+
+
+class Program:
+    def __init__(self, sheet: Stylesheet) -> None:
+        survey = Survey(sheet)
+        self.gaps = tuple(dict.fromkeys(sheet.gaps))
+        self.plain = not self.gaps
+        self._sheet = sheet
+        self._reduction = Reduction(sheet, survey.counted)
+        as_html = set(survey.namespaces) == {""} and sheet.output.get("method", "html") == "html"
+        self._escapes = as_html and not sheet.modern
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._sheet.file(self._sheet.root), (), self.gaps)
+
+    def apply(self, root: Element, params: Mapping[str, str], trust: bool = True) -> Reading:
+        """With `trust`, raises NotPlain where rendering might read otherwise."""
+        run = Run(root, params, trust, self._reduction.define)
+        if not self._finishes(run):
+            run.doubt("templates that nest very deeply")
+            run, usual = Run(root, params, trust, self._reduction.define), sys.getrecursionlimit()
+            sys.setrecursionlimit(max(usual, MAX_FRAMES))
+            try:
+                if not self._finishes(run):
+                    run.reading.problems.append("the stylesheet's templates recurse without end")
+                    run.out = [text_of(root)]
+            finally:
+                sys.setrecursionlimit(usual)
+        if "html" not in run.memo:
+            run.doubt("output that is not an HTML document")
+        reading = run.reading
+        reading.text = "".join(run.out)
+        if not trust:
+            _drop_unknown(reading)
+        if self._escapes:
+            _escape_addresses(reading)
+        return reading
+
+    def _finishes(self, run: Run) -> bool:
+        try:
+            self._reduction.table("", Place()).apply(run.document, run, NO_ENV)
+        except RecursionError:
+            return False
+        return True
+
+
+def learn(url: str, root: Element, modules: Mapping[str, Element]) -> Program:
+    """`modules` are the imports and includes, by absolute URL. No tree is changed."""
+    return Program(Stylesheet(url, root, modules))
+
+
+def _drop_unknown(reading: Reading) -> None:
+    """An address with a part that could not be read would be an invented one."""
+
+    def known(address: str) -> bool:
+        return UNKNOWN not in address.partition("#")[0]
+
+    reading.links = [
+        (href.partition(UNKNOWN)[0], anchor.replace(UNKNOWN, ""), rel)
+        for href, anchor, rel in reading.links
+        if known(href)
+    ]
+    reading.leads = list(filter(known, reading.leads))
+    reading.assets = list(filter(known, reading.assets))
+    reading.headings = [heading.replace(UNKNOWN, "") for heading in reading.headings]
+    for name in ("base", "canonical"):
+        if UNKNOWN in getattr(reading, name):
+            setattr(reading, name, "")
+    for name in ("title", "description", "abstract", "keywords", "language", "text"):
+        setattr(reading, name, getattr(reading, name).replace(UNKNOWN, ""))
+
+
+def _escape_addresses(reading: Reading) -> None:
+    """As the html output method does (XSLT 1.0, 16.2), so white space at the end stays."""
+
+    def escaped(address: str) -> str:
+        return _UNPRINTABLE.sub(lambda odd: quote(odd[0]), address.lstrip(SPACE))
+
+    if _UNPRINTABLE.search("".join([link[0] for link in reading.links])):
+        reading.links = [(escaped(href), anchor, rel) for href, anchor, rel in reading.links]
+    if reading.base or reading.canonical:
+        reading.base, reading.canonical = escaped(reading.base), escaped(reading.canonical)

@@ -1,0 +1,71 @@
+"""The state of reading one page, and the shapes of the functions that act on it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, TypeVar
+
+from lxml.etree import _Element as Element
+
+from xmlcrawl.parse.reading import Reading
+
+T = TypeVar("T")
+
+# An element, comment or instruction; a smart string for text or an attribute; the root's tree.
+Node: TypeAlias = Any
+# Passed parameters by name, and local variables by the element that declares them.
+Env: TypeAlias = dict[Any, Any]
+Getter: TypeAlias = Callable[[Node, "Run", Env], T]
+Action: TypeAlias = Getter[None]
+
+NO_ENV: Env = {}
+UNKNOWN = "\0"  # stands in the output for a value that could not be read; XML cannot hold it
+
+
+class NotPlain(Exception):
+    """On this page the vocabulary might differ from rendering. The message says where."""
+
+
+class Unreadable(Exception):
+    """An expression that lxml cannot evaluate. `of_page` is false if it reads something else."""
+
+    def __init__(self, expression: str, of_page: bool = True) -> None:
+        super().__init__(f"the expression {expression}")
+        self.of_page = of_page
+
+
+class Run:
+    def __init__(
+        self,
+        root: Element,
+        params: Mapping[str, str],
+        trust: bool,
+        define: Callable[[Element], Getter[Any]],
+    ) -> None:
+        self.root = root
+        self.document = root.getroottree()
+        self.params = params
+        self.trust = trust
+        self.define = define  # how to work out a global variable
+        self.reading = Reading("vocabulary")
+        self.out: list[str] = []
+        self.attributes: dict[str, str] = {}  # of the innermost output element that keeps them
+        self.alts: list[str] = []  # of the images within links
+        self.position = self.size = 1
+        self.memo: dict[object, Any] = {}  # what is worked out once a page
+
+    def doubt(self, reason: object) -> None:
+        if self.trust:
+            raise NotPlain(str(reason))
+
+    def take(self, start: int) -> str:
+        """Remove and return the text written since `out` had this length."""
+        text = "".join(self.out[start:])
+        del self.out[start:]
+        return text
+
+
+def doubting(reason: str) -> Action:
+    return lambda node, run, env: run.doubt(reason)
+
+
+def nothing(node: Node, run: Run, env: Env) -> None:
+    """The action of an empty template."""

@@ -1,0 +1,128 @@
+"""XPath as text: split it into tokens, and rewrite it for lxml to evaluate."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+NCNAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
+NODE_TYPES = frozenset({"node", "text", "comment", "processing-instruction"})
+_TOKEN = re.compile(
+    rf"""(?P<value>"[^"]*"|'[^']*'|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<variable>\${NCNAME}(?::{NCNAME})?)
+    |(?P<name>{NCNAME}(?::(?:{NCNAME}|\*))?|\*)(?:\s*(?P<then>\(|::))?
+    |(?P<sign>//|\.\.|[!<>]=|[^ \t\r\n])""",
+    re.VERBOSE,
+)
+_TEMPLATE = re.compile(r"""\{\{|\}\}|\{((?:"[^"]*"|'[^']*'|[^{}"'])*+)\}""")
+_OF_CONTEXT = {"name(", "local-name(", "namespace-uri(", "number(", "string(", "string-length(",
+               "normalize-space("}  # fmt: skip
+
+
+class Token(NamedTuple):
+    text: str  # a call or node type ends with its "(", and an axis with its "::"
+    kind: str  # value, variable, name, call, type, axis or sign (XPath 1.0, 3.7)
+    depth: int  # how many predicates hold it; their brackets count as inside
+
+
+@lru_cache(maxsize=4096)
+def tokens(expression: str) -> tuple[Token, ...]:
+    found, depth, after_operand = [], 0, False
+    for value, variable, name, then, sign in _TOKEN.findall(expression):
+        if name and after_operand:  # and, or, div, mod or *
+            found += [Token(text, "sign", depth) for text in (name, then) if text]
+            after_operand = False
+        elif then:
+            kind = "axis" if then == "::" else "type" if name in NODE_TYPES else "call"
+            found.append(Token(name + then, kind, depth))
+        else:
+            depth += sign == "["
+            kind = "value" if value else "variable" if variable else "name" if name else "sign"
+            found.append(Token(value or variable or name or sign, kind, depth))
+            depth -= sign == "]"
+            after_operand = sign in ("", ")", "]", ".", "..")
+    return tuple(found)
+
+
+def joined(parts: Sequence[Token]) -> str:
+    """Tokens as an expression, spaced as a person would write it."""
+    text, last, operand = "", "", False
+    for part in parts:
+        tight = part.text in (")", "[", "]", ",") or last.endswith(("(", "[", "@", "::"))
+        tight |= last in ("/", "//") and (part.kind != "sign" or part.text in ("@", ".", ".."))
+        tight |= part.text in ("/", "//") and operand
+        text += part.text if tight or not text else " " + part.text
+        last, operand = part.text, part.kind != "sign" or part.text in (")", "]", ".", "..")
+    return text
+
+
+def split(parts: Sequence[Token], *signs: str) -> Iterator[tuple[str, Sequence[Token]]]:
+    """The stretches between `signs` outside all brackets, each with the sign before it."""
+    start, before, nesting = 0, "", 0
+    for index, part in enumerate(parts):
+        nesting += part.text.endswith("(") - (part.text == ")")
+        if part.text in signs and not nesting and not part.depth:
+            yield before, parts[start:index]
+            start, before = index + 1, part.text
+    yield before, parts[start:]
+
+
+def rewrite(
+    expression: str,
+    variable: Callable[[str], str],
+    context: str = ".",
+    prefix: str = "",
+) -> str:
+    """The expression as seen from elsewhere: `context` is the path from there to its own node.
+
+    `variable` gives the text to put for each `$name`, and for what only XSLT knows:
+    `position(`, `last(` and, within a predicate, `current(`. Bare element names get `prefix`.
+    """
+    parts, out, skip = tokens(expression), [], False
+    for index, (text, kind, depth) in enumerate(parts):
+        last = parts[index - 1].text if index else ""
+        empty = kind == "call" and parts[index + 1 : index + 2] == ((")", "sign", depth),)
+        if skip:
+            skip = False
+            continue
+        if kind == "name" and prefix and not re.search("[:*]", text):
+            text = text if last in ("@", "attribute::") else f"{prefix}:{text}"
+        if kind == "variable":
+            text = variable(text)
+        elif empty and text in ("current(", "current-group("):
+            text, skip = variable("current(") if depth else f"({context})", True
+        elif empty and text in ("position(", "last(") and not depth:
+            text, skip = variable(text), True
+        elif context != "." and not depth:
+            step = kind in ("name", "type", "axis") or text in ("@", ".", "..")
+            if empty and text in _OF_CONTEXT:
+                text += context
+            elif step and last not in ("/", "//", "@") and not last.endswith("::"):
+                text = f"{context.rstrip('/')}/{text}"
+        out.append(text)
+    return " ".join(out)
+
+
+def first_path(expression: str) -> str:
+    """The first run of location steps: for `upper-case(d/title)`, `d/title`."""
+    steps: list[Token] = []
+    for part in tokens(expression):
+        if part.kind in ("name", "variable") or part.text in ("/", "//", "@", ".") or part.depth:
+            steps.append(part)
+        elif steps:
+            break
+    return joined(steps)
+
+
+def template_parts(value: str) -> list[str]:
+    """An attribute value template: constants at the even indexes, expressions at the odd."""
+    parts, end = [""], 0
+    for match in _TEMPLATE.finditer(value):
+        parts[-1] += value[end : match.start()]
+        if match[1] is None:
+            parts[-1] += match[0][0]
+        else:
+            parts += [match[1], ""]
+        end = match.end()
+    parts[-1] += value[end:]
+    return parts
