@@ -47,8 +47,9 @@ class ParseError(XmlcrawlError):
 
 
 class Overrun(ParseError):
-    """A sandbox process ended. `label` names the work that it was doing, if any."""
+    """A sandbox process ended: at a cap, or by itself. `label` names the work that it was doing."""
 
-    def __init__(self, reason: str, label: str | None = None) -> None:
+    def __init__(self, reason: str, label: str | None = None, at_cap: bool = False) -> None:
         super().__init__(reason)
         self.label = label
+        self.at_cap = at_cap

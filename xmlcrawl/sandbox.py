@@ -7,6 +7,7 @@ import the caller's main module. It ends when its parent does.
 """
 
 import contextlib
+import functools
 import itertools
 import mmap
 import os
@@ -59,7 +60,7 @@ class Sandbox:
     """
 
     def __init__(self, factory: Callable[[], object], seconds: float, memory_mb: int) -> None:
-        self._start = lambda: _Child(factory, seconds, memory_mb)
+        self._start = functools.partial(_Child, factory, seconds, memory_mb)
         self._lock = threading.Lock()
         self._turn = threading.Lock()
         self._child = self._start()
@@ -137,9 +138,10 @@ class _Child:
             future.set_exception(value) if failed else future.set_result(value)
         code = self._process.wait()
         with self._lock:
+            killed = bool(self.ended)
             self.ended = self.ended or f"the process that was reading it died (exit {code})"
         for future in self._calls.values():
-            future.set_exception(Overrun(self.ended, self._note()[1]))
+            future.set_exception(Overrun(self.ended, self._note()[1], killed))
         self._process.stdout.close()
         with contextlib.suppress(OSError):
             self._process.stdin.close()
@@ -179,7 +181,6 @@ def _read(pipe: IO[bytes]) -> bytes:
 def serve(slate_path: str) -> None:
     """The child's main function."""
     import asyncio
-    import functools
 
     global _slate
     with open(slate_path, "r+b") as file:

@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -14,6 +15,24 @@ def add_dir(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dir", type=Path, default=Path("crawl"), help="the crawl folder (default: ./crawl)"
     )
+
+
+def add_setting(parser: argparse.ArgumentParser, flag: str, key: str, **options: Any) -> None:
+    """A flag that overrides the setting `key`, whose help and choices it takes."""
+    from xmlcrawl.config import setting
+
+    declared = setting(key)
+    options = (
+        {"help": declared.help}
+        | options
+        | ({"choices": declared.choices} if declared.choices else {})
+    )
+    parser.add_argument(flag, dest=f"setting:{key}", default=argparse.SUPPRESS, **options)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    pairs = (pair for pair in vars(args).items() if pair[0].startswith("setting:"))
+    return {name.removeprefix("setting:"): value for name, value in pairs}
 
 
 def printable(text: str) -> str:

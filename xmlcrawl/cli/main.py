@@ -76,4 +76,6 @@ def _run(argv: list[str]) -> int:
     command = import_module(f"xmlcrawl.cli.{name}")
     parser = Parser(prog=f"xmlcrawl {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
-    return int(command.run(parser.parse_args(argv[1:])))
+    # Seeds may come on either side of a flag; argparse cannot do that beside subcommands.
+    parse = parser.parse_intermixed_args if name in ("crawl", "ingest") else parser.parse_args
+    return int(command.run(parse(argv[1:])))

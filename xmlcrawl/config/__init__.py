@@ -1,6 +1,6 @@
 """One typed settings tree, read from TOML; flags override it."""
 
-from xmlcrawl.config.load import convert, describe, load_settings
+from xmlcrawl.config.load import convert, describe, load_settings, setting
 from xmlcrawl.config.settings import (
     Category,
     FetchSettings,
@@ -26,4 +26,5 @@ __all__ = [
     "convert",
     "describe",
     "load_settings",
+    "setting",
 ]

@@ -1,6 +1,7 @@
 """TOML and flags -> Settings, with mistakes reported by file and key."""
 
 import difflib
+import functools
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -61,6 +62,15 @@ def convert(table: Mapping[str, Any], kind: type[T], source: str, folder: Path =
 def describe(kind: type = Settings) -> Iterator[Described]:
     """Every key that a table of this kind takes. NAME stands for a name of the user's."""
     return _keys(inspect.type_info(kind), "")
+
+
+@functools.cache
+def _settings() -> dict[str, Described]:
+    return {described.key: described for described in describe()}
+
+
+def setting(key: str) -> Described:
+    return _settings()[key]
 
 
 def _keys(info: inspect.Type, prefix: str) -> Iterator[Described]:

@@ -31,8 +31,8 @@ class ScopeSettings(Table, frozen=True):
     max_depth: A[A[int, Meta(ge=0)] | None, doc("Most links to follow from a seed")] = None
     max_pages: A[A[int, Meta(ge=1)] | None, doc("Most pages that the crawl folder holds")] = None
     max_barren: A[
-        int, doc("Cut off a run of look-alike URLs after this many bring no new words", ge=1)
-    ] = 100
+        int, doc("Cut off a chain of pages after this many in a row bring no new words", ge=1)
+    ] = 2000
     sitemaps: A[bool, doc("Follow the sitemaps that robots.txt names")] = True
     allow_private: A[bool, doc("Let a public page lead to a private address")] = False
     base_url: A[str, doc("The address at which a crawled folder is published")] = ""

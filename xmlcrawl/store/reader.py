@@ -15,6 +15,7 @@ from xmlcrawl.store import schema
 from xmlcrawl.store.archive import Archive
 from xmlcrawl.store.job import Job
 from xmlcrawl.store.rows import ROW, Change, Entry, Row, Visit
+from xmlcrawl.urls import normalise
 
 MAX_REDIRECTS = 20  # as in the Fetch standard
 _BATCH_BYTES = 8_000_000
@@ -63,8 +64,23 @@ class Store:
         for columns in self.db.execute(f"SELECT {ROW} FROM urls WHERE {where}", values):
             yield Row(*columns)
 
+    def scan(self, where: str, *values: object) -> Iterator[Row]:
+        """Like `rows`, for a caller that writes as it goes."""
+        ids = [id for (id,) in self.db.execute(f"SELECT id FROM urls WHERE {where}", values)]
+        for start in range(0, len(ids), 1000):
+            yield from self.rows_by_id(ids[start : start + 1000])
+
     def row(self, url: str) -> Row | None:
         return next(self.rows("url = ?", url), None)
+
+    def chain(self, url: str) -> Iterator[Row]:
+        """The row of `url`, then those that it redirects through."""
+        for _ in range(MAX_REDIRECTS + 2):
+            if row := self.row(normalise(url)):
+                yield row
+            if not row or row.state != "redirect":
+                return
+            url = row.detail
 
     def rows_by_id(self, ids: Iterable[int]) -> list[Row]:
         return list(self.rows("id IN (SELECT value FROM json_each(?))", _array(ids)))
@@ -82,6 +98,10 @@ class Store:
             "SELECT json FROM urls CROSS JOIN documents USING (id) ORDER BY url"
         ):
             yield _document(json)
+
+    def field_names(self) -> list[str]:
+        sql = "SELECT DISTINCT key FROM documents d, json_each(CAST(d.json AS TEXT), '$.fields')"
+        return sorted(name for (name,) in self.db.execute(sql))
 
     def entry(self, url: str) -> Entry | None:
         return next(self._entries("url = ?", url), None)
@@ -139,12 +159,8 @@ class Store:
 
     def original(self, url: str) -> Response:
         """The last good copy of what `url` leads to; without one, a response that is not ok."""
-        for _ in range(MAX_REDIRECTS):
-            row = self.row(url)
-            if row is None or row.state != "redirect":
-                break
-            url = row.detail
-        return self.response(row.copy) if row and row.copy else Response(url, status=0)
+        copy = next((row.copy for row in self.chain(url) if row.copy), None)
+        return self.response(copy) if copy else Response(url, status=0)
 
     @property
     def resources(self) -> Resources:

@@ -43,7 +43,6 @@ class Row(Struct, frozen=True, gc=False):
 
     # Its schedule
     tried: float
-    due: float | None
     checked: float  # the last answer that was no outage
     looks: float  # revisits, with the older ones fading
     changes: float  # those that found it changed
@@ -58,6 +57,7 @@ class Row(Struct, frozen=True, gc=False):
     digest: str
     size: int
     content_type: str
+    robots: str  # X-Robots-Tag
     etag: str
     modified: str
 
@@ -74,7 +74,6 @@ class Stored(Struct, frozen=True, gc=False):
     """A document in the form that the store takes. Workers make it, to spare the driver."""
 
     json: bytes
-    title: str
     fingerprint: int
     canonical: str | None
 
@@ -82,7 +81,7 @@ class Stored(Struct, frozen=True, gc=False):
     def of(cls, document: Document) -> "Stored":
         text = f"{document.title}\n{document.description}\n{document.content}"
         canonical = document.canonical if document.canonical not in ("", document.url) else None
-        return cls(msgspec.json.encode(document), document.title, fingerprint(text), canonical)
+        return cls(msgspec.json.encode(document), fingerprint(text), canonical)
 
 
 def fingerprint(text: str) -> int:

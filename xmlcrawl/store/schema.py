@@ -30,7 +30,6 @@ CREATE TABLE urls (
     error TEXT NOT NULL DEFAULT '',
     failures INTEGER NOT NULL DEFAULT 0,
     tried REAL NOT NULL DEFAULT 0,
-    due REAL,
     checked REAL NOT NULL DEFAULT 0,
     looks REAL NOT NULL DEFAULT 0,
     changes REAL NOT NULL DEFAULT 0,
@@ -43,12 +42,13 @@ CREATE TABLE urls (
     digest TEXT NOT NULL DEFAULT '',
     size INTEGER NOT NULL DEFAULT 0,
     content_type TEXT NOT NULL DEFAULT '',
+    robots TEXT NOT NULL DEFAULT '',
     etag TEXT NOT NULL DEFAULT '',
     modified TEXT NOT NULL DEFAULT '',
     fingerprint INTEGER,
     twin INTEGER,
     canonical TEXT,
-    late_anchors INTEGER NOT NULL DEFAULT 0,
+    indexed_anchors INTEGER NOT NULL DEFAULT 0,
     first_change INTEGER,
     change INTEGER
 );

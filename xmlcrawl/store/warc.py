@@ -129,7 +129,7 @@ def read_record(data: bytes) -> Response:
 
     try:
         stream = io.BytesIO(isal_zlib.decompress(data, 31))
-    except isal_zlib.error as error:
+    except isal_zlib.error as error:  # type: ignore[misc]  # its stub is wrong
         raise StoreError(f"a record in the archive is damaged: {error}") from error
     loader = ArcWarcRecordLoader(verify_http=False)
     record = loader.parse_record_stream(stream, known_format="warc", no_record_parse=True)

@@ -109,13 +109,13 @@ class Writer(Store):
             self.update(row.id, **columns, fingerprint=None)
             return
         before = self._twin(row.id) if row.fingerprint is not None else None
+        mark = canonical = twin = None
         if document:
             self.db.execute("REPLACE INTO documents VALUES (?, ?)", (row.id, document.json))
             mark, canonical = document.fingerprint, document.canonical
             twin = self._twin_through(canonical) if canonical else mark
         else:
             self.db.execute("DELETE FROM documents WHERE id = ?", (row.id,))
-            mark = canonical = twin = None
         self._change += 1
         if before is None:
             columns["first_change"] = self._first_change(row)
@@ -124,10 +124,27 @@ class Writer(Store):
         )
         self._regroup(row.id, row.url, before, twin)
 
+    def drop(self, row: Row, **columns: object) -> None:
+        """A URL is no longer ours to show or use. Its versions stay in the archive."""
+        cleared = {"queued": False, "stale": False, "copy": None, "error": "", "failures": 0}
+        self.save(row, None, **cleared | columns)
+
     def touch(self, id: int) -> None:
         """Have the indexes read this page again."""
         self._change += 1
         self.update(id, change=self._change)
+
+    def log_late_anchors(self) -> None:
+        """Anchors that came after a page was stored change it, unless its title says the same."""
+        late = "fingerprint IS NOT NULL AND length(anchors) > indexed_anchors"
+        for id, anchors, title in self.db.execute(
+            f"""SELECT id, substr(anchors, indexed_anchors + 1),
+            coalesce(json_extract(CAST(json AS TEXT), '$.title'), '')
+            FROM urls CROSS JOIN documents USING (id) WHERE {late}"""
+        ).fetchall():
+            if any(anchor not in title.casefold() for anchor in anchors.casefold().splitlines()):
+                self.touch(id)
+        self.db.execute(f"UPDATE urls SET indexed_anchors = length(anchors) WHERE {late}")
 
     def _first_change(self, row: Row) -> int:
         if not row.tried:
@@ -166,6 +183,9 @@ class Writer(Store):
 
     def add_use(self, resource: int, user: int) -> None:
         self.db.execute("INSERT OR IGNORE INTO uses VALUES (?, ?)", (resource, user))
+
+    def outdate_all(self) -> None:
+        self.db.execute("UPDATE urls SET stale = 1 WHERE role IN ('page', 'sitemap') AND copy")
 
     def outdate_users(self, resource: int) -> int:
         """Mark the pages that used this resource, or a redirect to it, to be parsed again."""

@@ -1,0 +1,59 @@
+"""xmlcrawl crawl"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from xmlcrawl.cli.common import add_dir, add_setting, given_settings
+
+_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "--seeds": ("seed_list", {"metavar": "FILE"}),
+    "--scope": ("scope.kind", {}),
+    "--max-depth": ("scope.max_depth", {"type": int, "metavar": "N"}),
+    "--max-pages": ("scope.max_pages", {"type": int, "metavar": "N"}),
+    "--delay": ("fetch.delay", {"type": float, "metavar": "SECONDS"}),
+    "--concurrency": ("fetch.concurrency", {"type": int, "metavar": "N"}),
+    "--mode": ("parse.mode", {}),
+    "--base-url": ("scope.base_url", {"metavar": "URL"}),
+    "--solr": ("index.solr", {"metavar": "URL"}),
+    "--cluster": ("fetch.cluster", {"metavar": "ADDRESS"}),
+    "--log-level": ("log.level", {}),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "seeds", nargs="*", metavar="URL or FOLDER", help="none resumes the last job"
+    )
+    add_dir(parser)
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a job file, in TOML")
+    for flag, (key, options) in _FLAGS.items():
+        add_setting(parser, flag, key, **options)
+    add_setting(
+        parser,
+        "--no-index",
+        "index.embedded",
+        action="store_false",
+        help="Leave out the embedded index",
+    )
+    parser.add_argument("--all", action="store_true", help="Revisit every page now")
+    parser.add_argument("--watch", action="store_true", help="Keep revisiting until Ctrl-C")
+
+
+def run(args: argparse.Namespace) -> int:
+    from xmlcrawl.cli.progress import display, print_summary, stopping
+    from xmlcrawl.jobs import crawl
+
+    with stopping() as stop, display() as show:
+        summary = crawl(
+            args.seeds,
+            dir=args.dir,
+            config=args.config,
+            settings=given_settings(args),
+            everything=args.all,
+            watch=args.watch,
+            stop=stop,
+            progress=show,
+        )
+    print_summary(summary, args.dir)
+    return 0

@@ -1,0 +1,1 @@
+"""The crawler: a driver that alone writes the store, and workers that fetch and parse."""

@@ -1,0 +1,128 @@
+"""Fetch single URLs with the crawler's manners and guards, for callers that block."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from aiohttp.abc import AbstractResolver
+from cachetools import TTLCache
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.fetch import REDIRECT_STATUSES, Fetcher, is_outage, redirect_target
+from xmlcrawl.crawler.hosts import MAX_CRAWL_DELAY, Hosts
+from xmlcrawl.crawler.messages import Failure
+from xmlcrawl.crawler.robots import ROBOTS_SECONDS, Rules
+from xmlcrawl.crawler.seeds import seed_of, with_logins
+from xmlcrawl.errors import CrawlError, ParseError
+from xmlcrawl.model import Response
+from xmlcrawl.parse import may_load
+from xmlcrawl.store.reader import MAX_REDIRECTS
+from xmlcrawl.store.warc import Capture
+from xmlcrawl.urls import host_of, normalise, origin_of, without_credentials
+
+
+class Loader:
+    """Safe to share between threads. Only the hosts of `seeds`, or trusted ones, may be private.
+
+    Files are served only from the folders of `file:` seeds.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        seeds: Sequence[str] = (),
+        resolver: AbstractResolver | None = None,
+    ) -> None:
+        planted = [seed_of(url) for url in seeds]
+        self._settings = with_logins(settings, planted)
+        self._fetcher = Fetcher(self._settings, [seed.url for seed in planted], resolver)
+        self._trusted = {host_of(seed.url) for seed in planted}
+        self._hosts = Hosts(settings.fetch.delay)
+        self._turns: dict[str, asyncio.Lock] = {}
+        self._robots: TTLCache[str, asyncio.Task[Rules]] = TTLCache(10_000, ROBOTS_SECONDS)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def trust(self, url: str) -> None:
+        self._trusted.add(host_of(normalise(url)))
+
+    def __call__(self, url: str) -> Response:
+        """A resource: redirects stay on its origin, and a failure is a response of status 0."""
+        try:
+            return self.fetch(url, anywhere=False)
+        except CrawlError:
+            return Response(url, status=0)
+
+    def fetch(self, url: str, anywhere: bool = True) -> Response:
+        """Raises CrawlError, with the reason, when there is no response."""
+        following = self._follow(normalise(url), anywhere, polite=True)
+        return asyncio.run_coroutine_threadsafe(following, self._loop).result()
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            asyncio.run_coroutine_threadsafe(self._fetcher.close(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    async def _follow(self, url: str, anywhere: bool, polite: bool) -> Response:
+        start, trusted = url, host_of(url) in self._trusted
+        for _ in range(MAX_REDIRECTS):
+            if polite and not self._fetcher.folders.holds(url) and not await self._allowed(url):
+                raise CrawlError(f"cannot fetch {url}: {causes.ROBOTS}")
+            fetched = await self._get(url, trusted)
+            if isinstance(fetched, Failure):
+                raise CrawlError(f"cannot fetch {url}: {fetched.cause}")
+            capture, trusted = fetched
+            if capture.status not in REDIRECT_STATUSES or not (url := redirect_target(capture)):
+                try:
+                    return capture.response(self._settings.fetch.max_bytes)
+                except ParseError as error:
+                    raise CrawlError(f"cannot read {capture.url}: {error}") from error
+            url = without_credentials(url)
+            if not anywhere and not may_load(start, url, self._settings.parse.origins):
+                raise CrawlError(f"cannot fetch {start}: it redirects to another origin")
+            if trusted:
+                self.trust(url)
+        raise CrawlError(f"cannot fetch {start}: {causes.REDIRECTS}")
+
+    async def _get(self, url: str, trusted: bool) -> tuple[Capture, bool] | Failure:
+        host = self._hosts[host_of(url)]
+        if not host.gap or self._fetcher.folders.holds(url):
+            return await self._fetcher.get(url, trusted)
+        async with self._turns.setdefault(host.name, asyncio.Lock()):
+            await asyncio.sleep(max(0, host.ready_at - time.monotonic()))
+            try:
+                return await self._fetcher.get(url, trusted)
+            finally:
+                host.last_end = time.monotonic()
+
+    async def _allowed(self, url: str) -> bool:
+        origin = origin_of(url)
+        task = self._robots.get(origin) or asyncio.create_task(self._rules(origin))
+        self._robots.setdefault(origin, task)
+        try:
+            return (await task).allows(url)
+        except CrawlError as error:
+            self._robots.pop(origin, None)
+            raise CrawlError(f"{error} (asking for robots.txt)") from None
+
+    async def _rules(self, origin: str) -> Rules:
+        response = await self._follow(f"{origin}/robots.txt", anywhere=True, polite=False)
+        if is_outage(response.status):
+            raise CrawlError(f"cannot fetch {response.url}: HTTP {response.status}")
+        rules = Rules(response, self._settings.fetch.user_agent)
+        if rules.delay > MAX_CRAWL_DELAY:
+            raise CrawlError(f"{origin} asks for {rules.delay:g} s between requests")
+        self._hosts[host_of(origin)].crawl_delay = rules.delay
+        return rules

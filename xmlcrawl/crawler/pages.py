@@ -1,0 +1,84 @@
+"""A response in, and out come its document as the store takes it and the links to follow."""
+
+from collections import ChainMap
+from collections.abc import MutableMapping
+
+from msgspec.structs import replace
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler import causes, extensions
+from xmlcrawl.crawler.labels import Categories, Terms, link_scores
+from xmlcrawl.crawler.messages import Failure, Parsed, Task
+from xmlcrawl.crawler.robots import product_token
+from xmlcrawl.crawler.traps import wording
+from xmlcrawl.model import Document, Needs, Resources, Response
+from xmlcrawl.parse import PageReader, Unreadable, read_sitemap
+from xmlcrawl.store import Stored
+
+MAX_ANCHOR_LENGTH = 120
+
+
+class PageProcessor:
+    def __init__(self, settings: Settings) -> None:
+        agent = product_token(settings.fetch.user_agent)
+        self._reader = PageReader(settings.parse, assets=settings.fetch.assets, agent=agent)
+        self._parsers: list[extensions.Parse] = extensions.load(settings, "parse")
+        self._after: list[extensions.AfterParse] = extensions.load(settings, "after_parse")
+        self._topic = Terms(settings.topic) if settings.topic else None
+        self._categories = Categories(settings.categories) if settings.categories else None
+
+    def process(
+        self,
+        task: Task,
+        response: Response,
+        cached: MutableMapping[str, Response],
+        given: dict[str, Response],
+    ) -> Parsed | Needs | Failure:
+        try:
+            document = self._read(task, response, ChainMap(cached, given) if given else cached)
+        except Unreadable as error:
+            return Failure("stored", causes.NO_TEXT, str(error))
+        if isinstance(document, Needs):
+            return document
+        if task.fields:
+            document = replace(document, fields=task.fields | document.fields)
+        if self._categories:
+            labels = document.categories + self._categories.of(document)
+            document = replace(document, categories=labels)
+        for extension in self._after:
+            if (changed := extension.process(document)) is None:
+                return Failure("stored", causes.VETOED)
+            document = changed
+        return self._pack(document)
+
+    def _read(self, task: Task, response: Response, resources: Resources) -> Document | Needs:
+        if task.role == "sitemap":
+            return read_sitemap(response)
+        for parser in self._parsers:
+            if document := parser.parse(response):
+                return document
+        return self._reader.read(response, resources)
+
+    def _pack(self, document: Document) -> Parsed:
+        sitemap = document.method == "sitemap"
+        links = [] if document.nofollow else [link for link in document.links if not link.nofollow]
+        leads = () if document.nofollow else document.leads
+        urls, anchors = [link.url for link in links], [a.anchor[:MAX_ANCHOR_LENGTH] for a in links]
+        if leads and not sitemap:
+            urls += leads
+            anchors += [""] * len(leads)
+        if document.noindex:
+            cause = causes.SITEMAP if sitemap else causes.NOINDEX
+        else:
+            cause = causes.UNEXPLAINED if document.method == "xml" and not urls else ""
+        return Parsed(
+            None if document.noindex else Stored.of(document),
+            cause,
+            urls,
+            anchors,
+            link_scores(self._topic, document, urls, anchors) if self._topic else None,
+            leads if sitemap else (),
+            document.assets,
+            document.resources,
+            None if sitemap else wording(document.content),
+        )

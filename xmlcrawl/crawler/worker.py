@@ -1,0 +1,179 @@
+"""A batch of URLs in, a batch of results out. A worker holds only caches."""
+
+import asyncio
+import contextlib
+import sys
+import time
+from email.utils import parsedate_to_datetime
+
+from cachetools import LRUCache
+from msgspec.structs import replace
+
+from xmlcrawl.crawler import causes, extensions
+from xmlcrawl.crawler.fetch import REDIRECT_STATUSES, Fetcher, is_outage, redirect_target
+from xmlcrawl.crawler.hosts import OVERLOADED
+from xmlcrawl.crawler.messages import Answer, Batch, Brief, Copy, Failure, Result, Results, Task
+from xmlcrawl.crawler.pages import PageProcessor
+from xmlcrawl.crawler.supplies import weight
+from xmlcrawl.errors import XmlcrawlError
+from xmlcrawl.model import Response
+from xmlcrawl.parse.media import may_hold_text
+from xmlcrawl.sandbox import capped
+from xmlcrawl.store import warc
+from xmlcrawl.store.warc import Capture
+
+# Past either of these, a batch begins no more tasks, and the driver leases the rest again.
+BATCH_SECONDS = 1.0
+BATCH_BYTES = 4_000_000
+_RESOURCE_CACHE_BYTES = 32_000_000
+
+
+class Worker:
+    def __init__(self, brief: Brief) -> None:
+        _allow_many_sockets()
+        self._brief = brief
+        self._settings = brief.settings.fetch
+        self._pages = PageProcessor(brief.settings)
+        self._vetoes: list[extensions.BeforeFetch] = extensions.load(brief.settings, "before_fetch")
+        self._takes_anything = self._settings.other_files or bool(brief.settings.extensions.parse)
+        self._fetcher: Fetcher | None = None
+        self._generation = 0
+        self._resources: LRUCache[str, Response] = LRUCache(_RESOURCE_CACHE_BYTES, weight)
+
+    async def run(self, batch: Batch) -> Results:
+        self._fetcher = fetcher = self._fetcher or Fetcher(self._brief.settings, self._brief.seeds)
+        self._take_resources(batch)
+        results: list[Result | None] = [None] * len(batch.tasks)
+        waiting = iter(enumerate(batch.tasks))
+        ended = time.monotonic()
+        deadline, room = ended + BATCH_SECONDS, BATCH_BYTES
+
+        async def lane() -> None:
+            nonlocal ended, room
+            for number, task in waiting:
+                fetched = None if task.record else await self._fetch(fetcher, task)
+                ended = time.monotonic()
+                results[number] = result = self._finish(task, fetched, batch)
+                if answer := result.answer:
+                    room -= answer.copy.size if answer.copy and answer.fresh else 0
+                    room = -1 if answer.status in OVERLOADED else room
+                if room < 0 or ended > deadline:
+                    break
+
+        await (
+            lane() if batch.width == 1 else asyncio.gather(*(lane() for _ in range(batch.width)))
+        )
+        return Results(results, time.monotonic() - ended)
+
+    def _take_resources(self, batch: Batch) -> None:
+        if batch.generation > self._generation:
+            self._generation = batch.generation
+            self._resources.clear()
+        for url, response in batch.resources.items():
+            if batch.generation == self._generation and weight(response) < _RESOURCE_CACHE_BYTES:
+                self._resources.setdefault(url, response)
+
+    async def _fetch(self, fetcher: Fetcher, task: Task) -> tuple[Capture, bool] | Failure:
+        if self._vetoes and task.role != "robots":
+            try:
+                with capped(task.url):
+                    if not all(veto.allow(task.url) for veto in self._vetoes):
+                        return Failure("skipped", causes.VETOED)
+            except Exception as error:
+                return Failure("outage", f"a before_fetch extension raised {error!r}", retry=False)
+        etag, modified = (task.earlier.etag, task.earlier.modified) if task.earlier else ("", "")
+        picky = task.role == "page" and task.parse and not (self._takes_anything or task.earlier)
+        url, wanted = task.address or task.url, may_hold_text if picky else None
+        fetched = await fetcher.get(url, task.trusted, etag, modified, wanted)
+        if isinstance(fetched, tuple) and fetched[0].status == 304 and task.earlier:
+            robots = fetched[0].headers.get("x-robots-tag", task.earlier.robots)
+            if robots != task.earlier.robots:
+                return Failure("outage", causes.NEW_DIRECTIVES)
+        return fetched
+
+    def _finish(
+        self, task: Task, fetched: tuple[Capture, bool] | Failure | None, batch: Batch
+    ) -> Result:
+        if isinstance(fetched, Failure):
+            return Result(failure=fetched)
+        answer = None
+        if fetched:
+            answer = describe(*fetched, task.earlier)
+            if not answer.fresh:
+                return Result(answer, failure=None if answer.copy else _failure(answer))
+        try:
+            with capped(task.url):
+                limit = self._settings.max_bytes
+                response = fetched[0].response(limit) if fetched else warc.read_record(task.record)
+                if not task.parse:
+                    return Result(answer)
+                if response.url != task.url:
+                    response = replace(response, url=task.url)
+                reading = self._pages.process(task, response, self._resources, batch.resources)
+        except Exception as error:  # a stranger's page, or a user's extension: it fails alone
+            detail = str(error) if isinstance(error, XmlcrawlError) else repr(error)
+            return Result(answer, failure=Failure("failed", causes.UNREADABLE, detail))
+        if isinstance(reading, Failure):
+            return Result(answer, failure=reading)
+        return Result(answer, reading)
+
+
+def describe(capture: Capture, private: bool, earlier: Copy | None) -> Answer:
+    """A response's WARC record, and how it stands to the copy that the store has."""
+    status, when, header = capture.status, capture.time, capture.header
+    if status == 304 and earlier:
+        record = warc.revisit_record(capture, earlier.digest, earlier.captured)
+        return Answer(
+            when, status, record, private, replace(earlier, etag=header("etag") or earlier.etag)
+        )
+    digest = warc.payload_digest(capture.payload)
+    if not 200 <= status < 300:
+        return Answer(
+            when,
+            status,
+            warc.response_record(capture, digest),
+            private,
+            location=redirect_target(capture) if status in REDIRECT_STATUSES else "",
+            retry_after=retry_after(capture) if status in OVERLOADED else 0,
+        )
+    media, robots = header("content-type"), capture.headers.get("x-robots-tag", "")
+    copy = Copy(
+        when, digest, len(capture.payload), media, robots, header("etag"), header("last-modified")
+    )
+    if earlier and (earlier.digest, earlier.content_type, earlier.robots) == (
+        digest,
+        media,
+        robots,
+    ):
+        record = warc.revisit_record(capture, digest, earlier.captured)
+        return Answer(when, status, record, private, replace(copy, captured=earlier.captured))
+    return Answer(when, status, warc.response_record(capture, digest), private, copy, fresh=True)
+
+
+def _failure(answer: Answer) -> Failure | None:
+    """What a response that is not a good copy means for its URL."""
+    status = answer.status
+    if status in REDIRECT_STATUSES:
+        return None if answer.location else Failure("failed", causes.BAD_REDIRECT)
+    return Failure("outage" if is_outage(status) else "gone", f"HTTP {status}")
+
+
+def retry_after(capture: Capture) -> float:
+    """Seconds, from either form of the header (RFC 9110, 10.2.3)."""
+    value = capture.header("retry-after").strip()
+    try:
+        if value.isdecimal():
+            return float(value)
+        return max(0, parsedate_to_datetime(value).timestamp() - capture.time)
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _allow_many_sockets() -> None:
+    """A crawl of many hosts keeps a connection to each for a few seconds."""
+    if sys.platform != "win32":
+        import resource
+
+        with contextlib.suppress(ValueError, OSError):
+            soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard % 2**63, 10_240)), hard))

@@ -1,0 +1,100 @@
+"""A crawl, from what was asked to its summary."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.folders import Folders
+from xmlcrawl.crawler.seeds import Seed, path_of, seed_of, seed_url, with_logins
+from xmlcrawl.errors import ConfigError, CrawlError
+from xmlcrawl.jobs.asking import all_seeds, next_job, to_remember
+from xmlcrawl.jobs.running import Run, Summary
+from xmlcrawl.store import Store, Writer
+from xmlcrawl.store.report import Progress, why
+
+
+def crawl(
+    seeds: str | Path | Iterable[str | Path] = (),
+    *,
+    dir: str | Path = "crawl",
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    everything: bool = False,
+    watch: bool = False,
+    stop: threading.Event | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Summary:
+    """Crawl into the folder `dir`, resuming what is there and revisiting what is due.
+
+    `settings` override the job file `config`, by dotted key: {"scope.max_depth": 2}.
+    `everything` revisits all pages now; `watch` keeps going until `stop` is set.
+    """
+    folder, overrides = Path(dir), dict(settings or {})
+    typed = [seeds] if isinstance(seeds, str | Path) else seeds
+    given = [seed_of(seed_url(str(seed))) for seed in typed]
+    job = next_job(folder, given, config, overrides)
+    chosen = job.settings()
+    planted = all_seeds(job, chosen) + given
+    if not planted:
+        raise ConfigError("no seeds: give a URL or a folder, as in xmlcrawl crawl example.org")
+    chosen = with_logins(chosen, planted)
+    folders = Folders((seed.url for seed in planted), chosen.scope.base_url)
+    if folders and chosen.fetch.cluster:
+        raise ConfigError("a cluster cannot read this machine's folders: leave out --cluster")
+    with Writer(folder) as store, contextlib.ExitStack() as stack:
+        run = Run(stack, store, chosen, planted)
+        store.set_meta("job", to_remember(job))
+        run.driver.planner.start(everything)
+        summary = run.finish(watch, stop, progress)
+        if not summary.stopped:
+            if not run.driver.recorder.fetched:
+                _check_seeds(store, planted, folders)
+            summary.notes.extend(_left_over(run, chosen, summary))
+        return summary
+
+
+def _check_seeds(store: Store, seeds: Sequence[Seed], folders: Folders) -> None:
+    """Raise the first seed's trouble, if none of them is in order."""
+    urls = [seed.url for seed in seeds if not seed.url.startswith("file:")]
+    if folders and next(folders.pages(), None):
+        return
+    if not urls:
+        raise CrawlError(f"no XML, HTML, text or PDF files in {path_of(seeds[0].url)}")
+    troubles = []
+    for url in dict.fromkeys(reversed(urls)):
+        *hops, last = store.chain(url)
+        if last.copy and not last.failures:
+            return
+        via = f"it redirects to {last.url}: " if hops else ""
+        advice = (
+            "give that address as the seed"
+            if hops and last.state == "skipped"
+            else "check the address"
+        )
+        troubles.append(f"cannot fetch {url}: {via}{why(store, last)}; {advice}")
+    others = (
+        f" (nor the {len(troubles) - 1} other seeds: see xmlcrawl status)" if troubles[1:] else ""
+    )
+    raise CrawlError(troubles[0] + others)
+
+
+def _left_over(run: Run, settings: Settings, summary: Summary) -> Iterable[str]:
+    if any(cause.cause == causes.UNEXPLAINED for cause in summary.report.causes):
+        page = next(c.example for c in summary.report.causes if c.cause == causes.UNEXPLAINED)
+        yield (
+            f"No stylesheet or rule says which tags of {page} are links, so the crawl ends there. "
+            f"To write a rule: xmlcrawl explain {page} --write-rule site.toml, edit it, "
+            "and name it under parse.rules in a job file."
+        )
+    if summary.report.queued and run.driver.leases.full:
+        yield f"Stopped at max_pages = {settings.scope.max_pages}."
+    now = time.monotonic()
+    for host in run.driver.hosts.all.values():
+        if host.listed and not host.worth_waiting_for(now):
+            said = "keeps failing" if host.rests_until >= host.ready_at else "asks us to wait"
+            yield f"{host.name} {said}; run again in {host.ready_at - now:.0f} s, or use --watch."

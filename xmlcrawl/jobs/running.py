@@ -1,0 +1,104 @@
+"""What every job that writes a crawl folder sets up: workers, indexes and the log."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler.control import give_order
+from xmlcrawl.crawler.driver import Driver
+from xmlcrawl.crawler.messages import Brief
+from xmlcrawl.crawler.pool import LocalPool, open_pool
+from xmlcrawl.crawler.seeds import Seed
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.index import Followers
+from xmlcrawl.store import Writer
+from xmlcrawl.store.report import Progress, Report, report
+from xmlcrawl.urls import host_of
+
+log = logging.getLogger("xmlcrawl")
+
+
+class Summary(Struct, frozen=True):
+    report: Report
+    seconds: float
+    stopped: bool  # by the user, with work left
+    notes: list[str]
+
+
+class Run:
+    """A driver with its workers and indexes. They start here, while the caller prepares work."""
+
+    def __init__(
+        self,
+        stack: contextlib.ExitStack,
+        store: Writer,
+        settings: Settings,
+        seeds: Sequence[Seed],
+        offline: bool = False,
+        rebuild: bool = False,
+    ) -> None:
+        self._store, self._began = store, time.monotonic()
+        give_order(store.folder, "run")
+        sites = {
+            seed.url if seed.url.startswith("file:") else host_of(seed.url): seed.url
+            for seed in seeds
+        }
+        pool = (LocalPool if offline else open_pool)(Brief(settings, tuple(sites.values())))
+        stack.callback(pool.close)
+        self._close_pool = pool.close
+        stack.enter_context(_logging(settings, store.folder))
+        self._followers = Followers(store.folder, settings.index, rebuild)
+        stack.callback(self._followers.close)
+        self.driver = Driver(store, settings, seeds, pool, offline)
+
+    def finish(
+        self,
+        watch: bool = False,
+        stop: threading.Event | None = None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> Summary:
+        """Run until there is no work and the indexes have caught up, or until stopped."""
+
+        def committed(now: Progress) -> None:
+            self._followers.notify()
+            if progress:
+                progress(now)
+
+        log.info("started")
+        stopped = self.driver.run(watch, stop or threading.Event(), committed)
+        self._close_pool()
+        counts = report(self._store)
+        log.info("%s: %d indexed", "stopped" if stopped else "finished", counts.indexed)
+        notes = [] if stopped else self._followers.finish()
+        return Summary(counts, time.monotonic() - self._began, stopped, notes)
+
+
+class _LogFile(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk, the store's error is the one to show."""
+
+
+@contextlib.contextmanager
+def _logging(settings: Settings, folder: Path) -> Iterator[None]:
+    path = settings.log.file or folder / "crawl.log"
+    try:
+        handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise ConfigError(f"log.file: cannot write {path}: {error.strerror}") from error
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    level = log.level
+    log.setLevel(settings.log.level.upper())
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+        with contextlib.suppress(OSError):
+            handler.close()

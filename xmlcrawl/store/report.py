@@ -1,0 +1,127 @@
+"""How a crawl stands, in counts; and why one URL is or is not indexed."""
+
+from msgspec import Struct, convert
+
+from xmlcrawl.store.reader import Store
+from xmlcrawl.store.rows import Row, Visit
+
+
+class Progress(Struct, frozen=True):
+    """The latest run, as of its latest commit."""
+
+    order: str = "stop"  # run, pause or stop
+    started: float = 0
+    time: float = 0
+    fetched: int = 0  # pages that answered, changed or not
+    written: int = 0  # documents
+    queued: int = 0
+
+
+class Cause(Struct, frozen=True):
+    kind: str  # failed, skipped or noted
+    cause: str
+    count: int
+    example: str
+
+
+class Report(Struct, frozen=True):
+    indexed: int
+    copies: int  # among the indexed: search finds their originals instead
+    queued: int
+    redirects: int
+    resources: int
+    causes: list[Cause]
+    progress: Progress
+
+
+class Standing(Struct, frozen=True):
+    """One URL that failed, was skipped, or is indexed with a note."""
+
+    url: str
+    kind: str
+    cause: str
+    detail: str
+
+
+class PageReport(Struct, frozen=True):
+    url: str
+    indexed: bool
+    why: str
+    depth: int = 0
+    linked_from: str = ""
+    inlinks: int = 0
+    problems: tuple[str, ...] = ()
+    history: list[Visit] = []
+
+
+_KIND = """CASE WHEN failures OR state IN ('failed', 'gone') THEN 'failed'
+    WHEN state = 'indexed' THEN 'noted' ELSE 'skipped' END"""
+_CAUSE = "CASE WHEN failures THEN error ELSE cause END"
+_NOTABLE = "(failures OR cause != '') AND (role != 'robots' OR failures)"
+
+
+def progress(store: Store) -> Progress:
+    return convert(store.meta("progress", {}), Progress)
+
+
+def report(store: Store) -> Report:
+    indexed, different = store.db.execute(
+        "SELECT count(*), count(DISTINCT twin) FROM urls WHERE twin IS NOT NULL"
+    ).fetchone()
+    redirects, resources = store.db.execute(
+        """SELECT count(*) FILTER (WHERE state = 'redirect' AND role = 'page'),
+        count(*) FILTER (WHERE role = 'resource' AND copy IS NOT NULL) FROM urls"""
+    ).fetchone()
+    causes = store.db.execute(
+        f"""SELECT {_KIND}, {_CAUSE}, count(*), url, min(id) FROM urls WHERE {_NOTABLE}
+        GROUP BY 1, 2 ORDER BY 1, 3 DESC"""
+    )
+    counted = [Cause(*columns[:4]) for columns in causes]
+    queued = store.count("queued")
+    return Report(
+        indexed, indexed - different, queued, redirects, resources, counted, progress(store)
+    )
+
+
+def standings(store: Store, cause: str | None = None, limit: int = -1) -> list[Standing]:
+    """Every URL that has a cause, or this one."""
+    rows = store.db.execute(
+        f"""SELECT url, {_KIND}, {_CAUSE}, CASE WHEN failures THEN '' ELSE detail END FROM urls
+        WHERE {_NOTABLE} AND (?1 IS NULL OR {_CAUSE} = ?1) ORDER BY 2, 3, id LIMIT ?2""",
+        (cause, limit),
+    )
+    return [Standing(*columns) for columns in rows]
+
+
+def page_report(store: Store, url: str) -> PageReport:
+    row = next(store.chain(url), None)
+    if row is None:
+        return PageReport(url, False, "not seen: it is no seed, and no followed link leads to it")
+    entry = store.entry(row.url)
+    parents = store.rows_by_id([row.parent] if row.parent else [])
+    return PageReport(
+        row.url,
+        entry is not None,
+        why(store, row),
+        row.depth,
+        parents[0].url if parents else "",
+        row.inlinks,
+        entry.document.problems if entry else (),
+        store.visits(row),
+    )
+
+
+def why(store: Store, row: Row) -> str:
+    cause = ": ".join(filter(None, (row.cause, row.detail)))
+    if row.fingerprint is not None:
+        original = store.original_of(row)
+        said = "indexed" if original.id == row.id else f"indexed, and found as {original.url}"
+        trouble = f"the last try failed: {row.error}" if row.failures else cause
+        return f"{said}; {trouble}" if trouble else said
+    if row.failures:
+        return row.error
+    if row.state == "redirect":
+        return f"redirects to {row.detail}"
+    if row.queued or row.stale:
+        return "waiting for its turn: run the crawl again, with a higher max_pages if it has one"
+    return cause or f"kept as a {row.role}, not as a page"

@@ -1,0 +1,50 @@
+"""One spelling for each address. Every function takes a URL as ada-url has serialised it."""
+
+import re
+import string
+
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")  # RFC 3986, 2.3
+_UNTIDY = re.compile(r"[%;?@(#]")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_USERINFO = re.compile(r"^(\w+://)[^/]*@")
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([0-9a-z]{24}\)\)", re.I)
+# A short name is a session's only when its value looks like one: ?sid=12 is often an article.
+_SESSION_IN_QUERY = re.compile(
+    r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)=.*"
+    r"|(?:sid|session_?id|sessid|oscsid|zenid)=[0-9a-z]{26,}",
+    re.I,
+)
+
+
+def normalise(url: str) -> str:
+    """Without credentials, fragment, session ids or needless escapes."""
+    if not _UNTIDY.search(url):
+        return url
+    url = _ESCAPE.sub(_unescape, without_credentials(url.partition("#")[0]))
+    path, _, query = url.partition("?")
+    query = "&".join(part for part in query.split("&") if not _SESSION_IN_QUERY.fullmatch(part))
+    return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def without_credentials(url: str) -> str:
+    return _USERINFO.sub(r"\1", url)
+
+
+def host_of(url: str) -> str:
+    """The host, with its port unless that is the scheme's own; empty for a file."""
+    return url.split("/", 3)[2]
+
+
+def hostname_of(host: str) -> str:
+    """A host without its port, or the brackets of an IPv6 address."""
+    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def origin_of(url: str) -> str:
+    scheme, _, host = url.split("/", 3)[:3]
+    return f"{scheme}//{host}"
