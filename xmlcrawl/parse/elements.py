@@ -15,9 +15,13 @@ BLOCKS = HEADINGS | frozenset(
     textarea tfoot th thead tr ul xmp""".split()  # noqa: SIM905
 )
 
-# Elements whose text is not shown. Links within `noscript` and `noframes` still count.
+# Elements whose text is not shown. A crawler runs no scripts, so `noscript` is shown.
 SILENT = frozenset(
-    "datalist iframe noembed noframes noscript rp script style template title".split()  # noqa: SIM905
+    "datalist iframe noembed noframes rp script style template title".split()  # noqa: SIM905
+)
+
+VOID = frozenset(
+    "area base br col embed frame hr img input link meta param source track wbr".split()  # noqa: SIM905
 )
 
 LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}

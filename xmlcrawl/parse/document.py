@@ -1,0 +1,101 @@
+"""Makes the Document from any reader's Reading."""
+
+import re
+from collections.abc import Iterable
+
+from xmlcrawl.model import Document, Link, Response
+from xmlcrawl.parse.links import Addresses
+from xmlcrawl.parse.reading import Reading
+
+MAX_LABEL = 2000  # characters of a title, a heading or an anchor
+MAX_PROBLEMS = 20
+
+_SPACES = re.compile("  +")
+_ROBOTS_WORD = re.compile(r"([\w-]+)(\s*:)?")
+_DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
+
+
+def make_document(
+    reading: Reading,
+    response: Response,
+    *,
+    agent: str = "xmlcrawl",
+    encoding: str = "utf-8",
+    resources: Iterable[str] = (),
+    fields: dict[str, list[str]] | None = None,
+    assets: bool = False,
+) -> Document:
+    resolve = Addresses(response.url, reading.base, encoding).resolve
+    links = [
+        Link(url, " ".join(anchor.split())[:MAX_LABEL], bool(rel) and _says_nofollow(rel))
+        for href, anchor, rel in reading.links
+        if (url := resolve(href))
+    ]
+    headings = tuple(filter(None, map(_label, reading.headings)))
+    title = _label(reading.title)
+    robots = _robots(reading.robots, response.robots, agent)
+    return Document(
+        url=response.url,
+        method=reading.method,
+        title=title or next(iter(headings), ""),
+        description=tidy(reading.description) or tidy(reading.abstract),
+        content=tidy(reading.text),
+        links=tuple(dict.fromkeys(links)),
+        keywords=tidy(reading.keywords),
+        headings=headings,
+        constant_title=reading.constant_title and bool(title),
+        language=_label(reading.language),
+        canonical=reading.canonical.strip() and resolve(reading.canonical),
+        noindex="noindex" in robots or "none" in robots,
+        nofollow="nofollow" in robots or "none" in robots,
+        leads=_distinct(map(resolve, reading.leads)),
+        assets=_distinct(map(resolve, filter(str.strip, reading.assets))) if assets else (),
+        resources=tuple(resources),
+        problems=_distinct(map(_label, reading.problems))[:MAX_PROBLEMS],
+        fields=fields or {},
+    )
+
+
+def tidy(text: str) -> str:
+    """Text with single spaces. On a page's text this is three times as fast as split and join."""
+    if not text:
+        return text
+    for space in "\n\t\r\f\xa0\u3000\0":
+        text = text.replace(space, " ")
+    return _SPACES.sub(" ", text).strip()
+
+
+def _label(text: str) -> str:
+    return " ".join(text.split())[:MAX_LABEL]
+
+
+def _distinct(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, values)))
+
+
+def _says_nofollow(rel: str) -> bool:
+    return "nofollow" in rel.lower().replace(",", " ").split()
+
+
+def _robots(metas: list[tuple[str, str]], header: str, agent: str) -> set[str]:
+    """The directives meant for us. In a header, `name:` turns what follows to that crawler."""
+    found: set[str] = set()
+    us = ("robots", agent.lower())
+    for name, content in metas:
+        if name.strip().lower() in us:
+            found.update(_directives(content, us))
+    for line in header.splitlines():
+        found.update(_directives(line, us))
+    return found
+
+
+def _directives(line: str, us: tuple[str, str]) -> Iterable[str]:
+    ours = True
+    for part in line.lower().split(","):
+        for word, colon in _ROBOTS_WORD.findall(part):
+            if word.startswith(_DIRECTIVES_WITH_VALUES) or word.isdigit():
+                break  # the rest is a value, as in `max-image-preview: none`, or a date
+            if colon:
+                ours = word in us
+            elif ours:
+                yield word

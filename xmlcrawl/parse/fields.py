@@ -1,0 +1,70 @@
+"""Named values that the user picks from each page, by XPath or CSS selector."""
+
+from collections.abc import Mapping
+
+import cssselect
+from lxml import etree
+from lxml.etree import _Element as Element
+from selectolax.lexbor import LexborHTMLParser
+
+from xmlcrawl.config import Field
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.parse.document import tidy
+from xmlcrawl.parse.selectors import XmlTranslator
+
+
+class Fields:
+    def __init__(self, fields: Mapping[str, Field]) -> None:
+        self._on_xml = {name: _compile(name, it, XmlTranslator()) for name, it in fields.items()}
+        self._on_html = {
+            name: _compile(name, field, cssselect.HTMLTranslator())
+            for name, field in fields.items()
+        }
+
+    def of_xml(self, root: Element, problems: list[str]) -> dict[str, list[str]]:
+        return _values(self._on_xml, root, problems)
+
+    def of_html(self, html: str, problems: list[str]) -> dict[str, list[str]]:
+        # libxml2 does not build HTML5's tree, so it is given one with every tag spelt out.
+        spelt_out = (LexborHTMLParser(html).html or "").encode()
+        root = etree.fromstring(spelt_out, etree.HTMLParser(encoding="utf-8", huge_tree=True))
+        return _values(self._on_html, root, problems)
+
+
+def _compile(name: str, field: Field, translator: cssselect.GenericTranslator) -> etree.XPath:
+    if bool(field.xpath) == bool(field.css):
+        raise ConfigError(f"parse.fields.{name}: give either xpath or css")
+    try:
+        path = field.xpath or translator.css_to_xpath(field.css)
+        compiled = etree.XPath(path, namespaces=field.namespaces, smart_strings=False)
+        compiled(etree.Element("x"))  # an unknown prefix or function shows only in use
+    except (cssselect.SelectorError, etree.XPathError, ValueError, TypeError) as error:
+        kind = "XPath 1.0" if field.xpath else "a CSS selector"
+        raise ConfigError(
+            f"parse.fields.{name}: {field.xpath or field.css!r} is not {kind}: {error}"
+        ) from error
+    return compiled
+
+
+def _values(
+    paths: dict[str, etree.XPath], root: Element, problems: list[str]
+) -> dict[str, list[str]]:
+    found = {}
+    for name, path in paths.items():
+        try:
+            result = path(root)
+        except etree.XPathError as error:
+            problems.append(f"parse.fields.{name}: {error}")
+            continue
+        items = result if isinstance(result, list) else [result]
+        if values := [text for item in items if (text := tidy(_string(item)))]:
+            found[name] = values
+    return found
+
+
+def _string(item: object) -> str:
+    if isinstance(item, Element):
+        return "".join(item.itertext()) if isinstance(item.tag, str) else item.text or ""
+    if isinstance(item, float):
+        return f"{item:.15g}" if item == item else ""
+    return str(item).lower() if isinstance(item, bool) else str(item)

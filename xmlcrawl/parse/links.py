@@ -1,0 +1,54 @@
+"""Addresses as browsers resolve them (the WHATWG URL standard)."""
+
+import re
+from urllib.parse import quote
+
+from ada_url import join_url
+
+# A path that the standard leaves as it is. Most links are one, and need no parsing.
+_SIMPLE = re.compile(r"(/?(?:[\w~-][\w.~-]*+/?)++)(?:#.*)?", re.A | re.S)
+_PRINTABLE = "".join(map(chr, range(33, 127)))
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+
+
+def absolute(base: str, href: str) -> str:
+    """`href` against `base`, without its fragment; empty when it is no URL."""
+    try:
+        return join_url(base, href).partition("#")[0]
+    except ValueError:
+        return ""
+
+
+class Addresses:
+    """Resolves one page's links. Only http(s) targets count, and file: ones on a file: page."""
+
+    def __init__(self, page_url: str, base: str = "", encoding: str = "utf-8") -> None:
+        self._schemes = ("http:", "https:", *(["file:"] if page_url.startswith("file:") else []))
+        self._base = absolute(page_url, base)
+        if not self._base or self._base.startswith(("data:", "javascript:")):
+            self._base = page_url
+        self._encoding = "" if encoding.startswith("utf") else encoding
+        self._folder = self._top = ""
+        if self._base.startswith(("http:", "https:")):
+            self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
+            self._top = "/".join(self._folder.split("/", 3)[:3])
+
+    def resolve(self, href: str) -> str:
+        """The target, or the empty string."""
+        if self._folder and (simple := _SIMPLE.fullmatch(href)):
+            return (self._top if href[0] == "/" else self._folder) + simple[1]
+        if self._encoding and "?" in href:
+            path, _, query = href.partition("#")[0].partition("?")
+            href = f"{path}?{_NOT_ASCII.sub(self._encoded, query)}"
+        url = absolute(self._base, href)
+        return url if url.startswith(self._schemes) else ""
+
+    def _encoded(self, letters: re.Match[str]) -> str:
+        """A query is sent in the page's own encoding, with `&#N;` for what that lacks."""
+        encoded = []
+        for letter in letters[0]:
+            try:
+                encoded.append(quote(letter.encode(self._encoding), safe=_PRINTABLE))
+            except UnicodeEncodeError:
+                encoded.append(f"%26%23{ord(letter)}%3B")
+        return "".join(encoded)

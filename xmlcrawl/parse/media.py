@@ -1,0 +1,128 @@
+"""What kind of file a response is. Servers mislabel XML, so its first bytes count too."""
+
+import codecs
+import re
+import zlib
+from typing import Literal
+
+from xmlcrawl.errors import ParseError
+from xmlcrawl.model import Response
+
+MAX_UNPACKED_BYTES = 64_000_000  # the sitemap protocol allows 50 MB
+_HEAD_BYTES = 16_384
+
+Kind = Literal["html", "xml", "text", "pdf"]
+
+_KINDS: dict[str, Kind] = {
+    "application/pdf": "pdf",
+    "application/x-pdf": "pdf",
+    "application/xml": "xml",
+    "text/html": "html",
+    "text/markdown": "text",
+    "text/plain": "text",
+    "text/xml": "xml",
+}
+_VAGUE = re.compile(r"[^/]*|\*/\*|.*(octet-stream|gzip|unknown|download|binary)(-compressed)?")
+_NO_TEXT = re.compile(r"image/.*|application/xslt\+xml")
+_NO_TEXT_NAME = re.compile(
+    r"\.(xslt?|dtd|ent|css|js|json|png|jpe?g|gif|svgz?|ico|webp|mp[34]|zip|jar|tgz|tar\.gz|exe|iso)"
+    r"(\.gz)?$",
+    re.I,
+)
+_PROLOG = re.compile(
+    rb"(?:\s|<\?[^>]*>|<!--.*?-->)*+<(!doctype\s+)?([^\s<>/\[]+)([^>]*)", re.S | re.I
+)
+_HTML_TAGS = frozenset(b"html head body title meta script frameset p div h1 a table br".split())
+_XML_ROOTS = frozenset(b"rss feed rdf:rdf opml urlset sitemapindex".split())
+
+
+class Unreadable(ParseError):
+    """The response is of a type that holds no text that we read."""
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def may_hold_text(content_type: str, url: str) -> bool:
+    """Whether a body is worth downloading to be read, going by its headers."""
+    media = media_type(content_type)
+    return bool(_labelled(media) or _VAGUE.fullmatch(media) or _named_xml(url))
+
+
+def kind_of(response: Response) -> Kind:
+    """Raises Unreadable for a type that holds no text that we read."""
+    media = media_type(response.content_type)
+    kind = _labelled(media)
+    if not may_hold_text(media, response.url):
+        raise Unreadable(f"its type, {media}, holds no text that xmlcrawl reads")
+    head = _head(response.body)
+    if kind == "pdf" or head.startswith(b"%PDF-"):
+        return "pdf"
+    name = kind != "html" and "?" not in response.url and _NO_TEXT_NAME.search(response.url)
+    if name and not (kind == "xml" and b"<?xml-stylesheet" in head):
+        raise Unreadable(f"a {name[0]} file holds no text that xmlcrawl reads")
+    if marked := _markup(head, kind):
+        return marked
+    if kind in ("html", "xml") and (b"<" in head or kind == "html"):
+        return kind
+    if b"\0" in head:
+        raise Unreadable("it is a binary file, which holds no text that xmlcrawl reads")
+    return "text"
+
+
+def unpacked(response: Response) -> Response:
+    """The response with a gzip file's content for its body, as in `sitemap.xml.gz`."""
+    if not response.body.startswith(b"\x1f\x8b"):
+        return response
+    kind_of(Response(response.url, _gunzip(response.body, _HEAD_BYTES)))  # spares a tar file
+    body = _gunzip(response.body, MAX_UNPACKED_BYTES + 1)
+    if len(body) > MAX_UNPACKED_BYTES:
+        raise ParseError(f"unpacked, it passes the cap of {MAX_UNPACKED_BYTES:,} bytes")
+    return Response(response.url, body, "", response.status, response.robots)
+
+
+def _gunzip(packed: bytes, most: int) -> bytes:
+    try:
+        return zlib.decompressobj(wbits=31).decompress(packed, most)
+    except zlib.error as error:
+        raise ParseError(f"it is a damaged gzip file: {error}") from error
+
+
+def _labelled(media: str) -> Kind | None:
+    if media.endswith("+xml") and not _NO_TEXT.match(media):
+        return "xml"
+    return _KINDS.get(media)
+
+
+def _named_xml(url: str) -> bool:
+    return url.partition("?")[0].lower().endswith(".xml")
+
+
+def _head(body: bytes) -> bytes:
+    """The first bytes, in an encoding where ASCII is itself."""
+    head = body[:_HEAD_BYTES]
+    if head.startswith((codecs.BOM_UTF16_LE, b"<\0")):
+        head = head.decode("utf-16-le", "replace").encode()
+    elif head.startswith((codecs.BOM_UTF16_BE, b"\0<")):
+        head = head.decode("utf-16-be", "replace").encode()
+    return head.removeprefix(codecs.BOM_UTF8)
+
+
+def _markup(head: bytes, labelled: Kind | None) -> Kind | None:
+    """The kind that the start of the markup proves, if it does."""
+    if not (start := _PROLOG.match(head)):
+        return None
+    prolog, root = head[: start.start(2)], start[2].lower()
+    if b"<?xml-stylesheet" in prolog and (root != b"html" or b"xsl" in prolog.lower()):
+        return "xml"
+    declared = b"<?xml" in prolog
+    if root == b"html":
+        if labelled == "xml":
+            return "xml" if b"xmlns" in head or declared else "html"
+        return "text" if labelled == "text" and not declared else "html"
+    if root in _XML_ROOTS:
+        return "xml"
+    if root in _HTML_TAGS and labelled != "xml":
+        return labelled or "html"
+    return "xml" if declared or labelled is None else None

@@ -1,0 +1,18 @@
+"""All that is known of a page once it has been read."""
+
+from lxml.etree import _Element as Element
+from msgspec import Struct
+
+from xmlcrawl.parse.reading import Reading
+from xmlcrawl.parse.source import Source
+from xmlcrawl.parse.vocabulary import Vocabulary
+
+
+class Outcome(Struct):
+    reading: Reading
+    why: str
+    shown: str | bytes | Element | None = None  # what a browser displays, where that is known
+    encoding: str = "utf-8"  # of the queries in its links
+    source: Source | None = None
+    stylesheet: str = ""
+    vocabulary: Vocabulary | None = None

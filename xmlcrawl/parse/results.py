@@ -1,0 +1,24 @@
+"""What a reader gives besides a bare Document."""
+
+from msgspec import Struct
+
+from xmlcrawl.model import Document
+from xmlcrawl.parse.vocabulary import Vocabulary
+
+
+class Rendered(Struct, frozen=True):
+    """A page as HTML text. A `<meta charset>` in it is the site's: label the bytes you write."""
+
+    document: Document
+    html: str
+    exact: bool  # False: nothing could render the page, and this is built from the document
+
+
+class Explanation(Struct, frozen=True):
+    """How a page was read."""
+
+    document: Document
+    why: str
+    stylesheet: str = ""
+    vocabulary: Vocabulary | None = None
+    paths: tuple[str, ...] = ()  # that the page's DTD or schema allows; else those in the page

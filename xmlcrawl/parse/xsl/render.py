@@ -1,0 +1,142 @@
+"""Runs a stylesheet with libxslt, set up as it is in Chromium, and with no way to any file."""
+
+import copy
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lxml import etree
+from lxml.etree import _Element as Element
+from msgspec import Struct
+
+from xmlcrawl.parse.links import absolute
+
+XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_EXSLT = "http://exslt.org/"
+_INSTRUCTIONS_OF_LATER_VERSIONS = """analyze-string assert break copy-namespace document evaluate
+    for-each-group fork iterate map merge namespace next-match on-empty on-non-empty perform-sort
+    result-document sequence source-document try where-populated"""
+_LATER = [XSL + name for name in _INSTRUCTIONS_OF_LATER_VERSIONS.split()]
+_AVAILABLE = re.compile(
+    r"""(?:function|element)-available\s*\(\s*(['"])([\w.-]+):([\w.-]+)\1\s*\)"""
+)
+_asks_what_is_available = etree.XPath("//@*[contains(., '-available')]")
+_READ_ONLY = etree.XSLTAccessControl(write_file=False, create_dir=False, write_network=False)
+
+Documents = Callable[[str], tuple[bytes, str] | None]
+"""Gives the file that `document()` names, as self-contained XML with its final URL."""
+
+
+class CannotRun(Exception):
+    """The stylesheet gives no output for this page; the message says why."""
+
+
+class Output(Struct, frozen=True):
+    method: str  # html, xml or text
+    body: bytes  # in UTF-8
+
+
+class _Files(etree.Resolver):
+    """All that libxslt reads comes from here: returning None would let it open the file itself."""
+
+    def __init__(self, base: str, documents: Documents) -> None:
+        self.base, self.documents = base, documents
+
+    def resolve(self, url: str | None, public_id: str | None, context: Any) -> Any:
+        if found := self.documents(absolute(self.base, url or "")):
+            return self.resolve_string(found[0], context, base_url=found[1])
+        return self.resolve_empty(context)
+
+
+class Transform:
+    def __init__(self, root: Element, modules: Mapping[str, Element]) -> None:
+        self._method = output_method(root, modules)
+        self._fault = ""
+        texts = {url: (_prepared(module), url_of(module)) for url, module in modules.items()}
+        self._files = _Files(url_of(root), texts.get)
+        # It loads no DTD or entity: for those, resolve_empty() falls through to libxml2's loader.
+        parser = etree.XMLParser(resolve_entities=False, recover=True, huge_tree=True)
+        parser.resolvers.add(self._files)
+        main = etree.fromstring(_prepared(root), parser, base_url=url_of(root))
+        try:
+            self._xslt = etree.XSLT(main, access_control=_READ_ONLY, regexp=False)
+        except (etree.XSLTError, etree.XMLSyntaxError) as error:
+            self._fault = _reason(error)
+
+    def run(self, page: Element, params: Mapping[str, str], documents: Documents) -> Output:
+        if self._fault:
+            raise CannotRun(self._fault)
+        self._files.documents = documents
+        try:
+            values: dict[str, Any] = {
+                name: etree.XSLT.strparam(value)
+                for name, value in params.items()
+                if name not in ("_input", "profile_run")  # lxml's own arguments
+            }
+            result = self._xslt(page.getroottree(), **values)
+        except (etree.XSLTError, etree.XMLSyntaxError, ValueError) as error:
+            raise CannotRun(_reason(error)) from error
+        finally:
+            self._files.documents = lambda url: None
+        root, body = result.getroot(), bytes(result)  # type: ignore[call-overload]
+        is_html = root is not None and str(root.tag).lower() == "html" and body[:2] != b"<?"
+        return Output(self._method or ("html" if is_html else "xml"), body)
+
+
+def url_of(root: Element) -> str:
+    return root.getroottree().docinfo.URL or ""
+
+
+def output_method(root: Element, modules: Mapping[str, Element]) -> str:
+    """The `xsl:output` method of highest import precedence, or the empty string."""
+    waiting, seen = [root], {root}
+    while waiting:
+        node = waiting.pop()
+        if node.tag == XSL + "output":
+            if node.get("method") in ("html", "xml", "text"):
+                return node.get("method", "")
+        elif node.tag in (XSL + "import", XSL + "include"):
+            module = modules.get(absolute(url_of(node), node.get("href", "")))
+            if module is not None and module not in seen:
+                seen.add(module)
+                waiting.append(module)
+        else:
+            waiting += node.iterchildren(XSL + "output", XSL + "import", XSL + "include")
+    return ""
+
+
+def _prepared(module: Element) -> bytes:
+    root = copy.deepcopy(module)
+    for child in list(root.iterchildren(etree.Element)):
+        if child.tag == XSL + "output":
+            child.set("encoding", "UTF-8")
+        elif child.tag in (XSL + "import", XSL + "include"):
+            child.set("href", absolute(url_of(module), child.get("href", "")))
+        elif str(child.tag).startswith("{" + _EXSLT):
+            root.remove(child)
+    for value in _asks_what_is_available(root):
+        _deny_exslt(value.getparent(), value.attrname)
+    for later in list(root.iter(*_LATER)):
+        # libxslt passes over an instruction that it does not know, and the page loses that part.
+        if later.find(XSL + "fallback") is None:
+            stop = etree.SubElement(etree.SubElement(later, XSL + "fallback"), XSL + "message")
+            stop.set("terminate", "yes")
+            stop.text = f"xsl:{etree.QName(later).localname} is not XSLT 1.0"
+    return b"\n" * ((module.sourceline or 1) - 1) + etree.tostring(root, encoding="utf-8")
+
+
+def _deny_exslt(element: Element, attribute: str) -> None:
+    """Of EXSLT, Chromium has node-set() alone; a stylesheet that asks must hear the same."""
+
+    def answer(question: re.Match[str]) -> str:
+        exslt = element.nsmap.get(question[2], "").startswith(_EXSLT)
+        return "false()" if exslt and question[3] != "node-set" else question[0]
+
+    element.set(attribute, _AVAILABLE.sub(answer, element.get(attribute, "")))
+
+
+def _reason(error: Exception) -> str:
+    log = list(getattr(error, "error_log", ()))
+    said = [entry.message for entry in log if not re.match(r"\w+ error|unknown", entry.message)]
+    place = next((f"{entry.filename}, line {entry.line}: " for entry in log if entry.line > 0), "")
+    return place + (said[0] if said else str(error))

@@ -1,0 +1,106 @@
+"""Reads a page by its XSL stylesheet: by the vocabulary, or by rendering, as the mode says."""
+
+import re
+from collections.abc import Mapping
+from html import escape
+
+from lxml import etree
+from msgspec import Struct
+
+from xmlcrawl.model import Mode, Response
+from xmlcrawl.parse.elements import XHTML
+from xmlcrawl.parse.html import read_html
+from xmlcrawl.parse.markup import Extras
+from xmlcrawl.parse.outcome import Outcome
+from xmlcrawl.parse.source import NotXml, Source, XmlParser
+from xmlcrawl.parse.supply import Supply, Unavailable
+from xmlcrawl.parse.tree import read_tree
+from xmlcrawl.parse.xsl.analysis import NotPlain
+from xmlcrawl.parse.xsl.render import CannotRun, Output
+from xmlcrawl.parse.xsl.stylesheet import Stylesheet
+
+_SELF_CLOSED = re.compile(rb"<(?!br\b)([\w:.-]++)([^<>]*)/>", re.I)
+_XML_DECLARATION = re.compile(rb"\A<\?xml[^>]*>")
+
+
+class StyledPage(Struct):
+    page: Source
+    sheet: Stylesheet
+    params: Mapping[str, str]
+    xml: XmlParser
+    supply: Supply
+    extras: Extras
+
+    def read(self, mode: Mode) -> Outcome:
+        if mode == "vocabulary":
+            return self._by_vocabulary("the mode is vocabulary")
+        why = "the mode is render"
+        if mode == "auto":
+            program = self.sheet.program
+            if self.extras:
+                why = "the settings ask for assets or script links, which only rendering finds"
+            elif not program.plain:
+                gap = program.vocabulary.gaps[0]
+                why = f"the stylesheet is not plain: {gap.construct} ({gap.file}, line {gap.line})"
+            else:
+                try:
+                    reading = program.apply(self.page.root, self.params)
+                    return Outcome(reading, "the stylesheet is plain")
+                except NotPlain as error:
+                    why = f"the vocabulary does not cover this page: {error}"
+        try:
+            return self._rendered(why)
+        except CannotRun as error:
+            self.supply.wait()
+            self.page.problems.append(f"the stylesheet cannot run: {error}")
+            return self._by_vocabulary(self.page.problems[-1])
+
+    def _by_vocabulary(self, why: str) -> Outcome:
+        return Outcome(self.sheet.program.apply(self.page.root, self.params, trust=False), why)
+
+    def _rendered(self, why: str) -> Outcome:
+        output = self.sheet.transform.run(self.page.root, self.params, self._document)
+        self.supply.wait()
+        outcome = self._read_output(output, why)
+        title = " ".join(outcome.reading.title.split())
+        outcome.reading.constant_title = title in self.sheet.constant_titles
+        return outcome
+
+    def _read_output(self, output: Output, why: str) -> Outcome:
+        html = output.body
+        if output.method == "text":
+            html = f"<pre>{escape(html.decode(errors='replace'))}</pre>".encode()
+        elif output.method == "xml":
+            if (root := self._as_tree(html)) is not None:
+                xlink = not str(root.tag).startswith(f"{{{XHTML}}}")
+                reading = read_tree(root, self.page.url, "render", extras=self.extras, xlink=xlink)
+                return Outcome(reading, why, root)
+            # A browser shows such output as bare text, or as an error. Its author meant HTML.
+            html = _SELF_CLOSED.sub(rb"<\1\2></\1>", _XML_DECLARATION.sub(b"", html))
+        return Outcome(read_html(html, "render", self.extras), why, html)
+
+    def _as_tree(self, output: bytes) -> etree._Element | None:
+        """XML output, if it is well-formed and uses a namespace that a browser may know."""
+        if b"http://www.w3.org/" not in output:
+            return None
+        try:
+            result = self.xml.parse(Response(self.page.url, output), self.supply)
+        except NotXml:
+            return None
+        known = "}" in str(result.root.tag) or result.root.find(f".//{{{XHTML}}}*") is not None
+        return result.root if known and not result.mended else None
+
+    def _document(self, url: str) -> tuple[bytes, str] | None:
+        if url == self.page.url:
+            return self.page.self_contained(), url
+        found, problems = self.xml.cache.get(("data", url), self.supply, lambda: self._load(url))
+        self.page.problems += problems
+        return found
+
+    def _load(self, url: str) -> tuple[tuple[bytes, str] | None, list[str]]:
+        problems: list[str] = []
+        try:
+            source = self.xml.load(url, self.supply, problems)
+        except Unavailable as error:
+            return None, [f"document(): {error}"]
+        return (source.self_contained(), source.url), problems

@@ -1,0 +1,93 @@
+"""A stylesheet with its imports: loaded once, then learnt or compiled when first needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from xmlcrawl.parse.links import absolute
+from xmlcrawl.parse.source import Source, XmlParser
+from xmlcrawl.parse.supply import Supply, Unavailable
+from xmlcrawl.parse.xsl.render import XSL, Transform
+
+if TYPE_CHECKING:
+    from xmlcrawl.parse.xsl.analysis import Program
+
+_WD_XSL = "{http://www.w3.org/TR/WD-xsl}"
+
+
+class Stylesheet:
+    def __init__(self, url: str, root: Element, xml: XmlParser, supply: Supply) -> None:
+        self.url = url
+        self.root = root
+        self.problems: list[str] = []
+        urls = [absolute(url, href) for href in _imported(root)]
+        self.modules = xml.gather(urls, _imported, supply, self.problems)
+
+    @cached_property
+    def program(self) -> "Program":
+        from xmlcrawl.parse.xsl.analysis import learn
+
+        return learn(self.url, self.root, self.modules)
+
+    @cached_property
+    def transform(self) -> Transform:
+        return Transform(self.root, self.modules)
+
+    @cached_property
+    def constant_titles(self) -> frozenset[str]:
+        """The titles that are written out in the stylesheet."""
+        return frozenset(
+            " ".join("".join(title.itertext()).split())
+            for root in (self.root, *self.modules.values())
+            for title in root.iter("{*}title", "{*}TITLE")
+            if all(child.tag == XSL + "text" for child in title)
+        )
+
+
+def find_stylesheet(href: str, page: Source, xml: XmlParser, supply: Supply) -> Stylesheet:
+    """The stylesheet that a page names. Raises Unavailable."""
+    url, fragment = absolute(page.url, href), href.partition("#")[2]
+    if fragment and url == absolute(page.url, ""):
+        root = _embedded(page.root, fragment)
+        text = etree.tostring(root, with_tail=False)
+        key = "embedded", url, text
+        return xml.cache.get(key, supply, lambda: Stylesheet(url, root, xml, supply), len(text))
+    found = xml.cache.get(("xsl", url), supply, lambda: _load(url or href, xml, supply))
+    if isinstance(found, str):
+        raise Unavailable(found)
+    return found
+
+
+def _load(url: str, xml: XmlParser, supply: Supply) -> Stylesheet | str:
+    """The stylesheet, or why there is none: that is worth caching too."""
+    problems: list[str] = []
+    try:
+        source = xml.load(url, supply, problems)
+    except Unavailable as error:
+        return str(error)
+    root = source.root
+    if next(root.iter(XSL + "*", _WD_XSL + "*"), None) is None and not root.get(XSL + "version"):
+        return f"{url} is not an XSL stylesheet"
+    sheet = Stylesheet(source.url, root, xml, supply)
+    sheet.problems += problems
+    return sheet
+
+
+def _embedded(page: Element, name: str) -> Element:
+    for element in page.iter(XSL + "stylesheet", XSL + "transform"):
+        if name in (element.get("id"), element.get("{http://www.w3.org/XML/1998/namespace}id")):
+            # Written out and read again, it keeps the prefixes that only its expressions use.
+            root = etree.fromstring(
+                etree.tostring(element, with_tail=False),
+                etree.XMLParser(recover=True, huge_tree=True, resolve_entities=False),
+                base_url=page.getroottree().docinfo.URL,
+            )
+            return root
+    raise Unavailable(f"the page holds no stylesheet with the id {name!r}")
+
+
+def _imported(root: Element) -> list[str]:
+    tags = [space + name for space in (XSL, _WD_XSL) for name in ("import", "include")]
+    return [element.get("href", "") for element in root.iterchildren(*tags)]
