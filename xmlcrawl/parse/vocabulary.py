@@ -15,6 +15,7 @@ class Entry(Struct, frozen=True):
     value: str  # an XPath expression, from the matched node; empty for the hidden
     file: str
     line: int
+    anchor: str = ""  # of a link: an expression for its words, if they are not the node's text
 
 
 class Gap(Struct, frozen=True):

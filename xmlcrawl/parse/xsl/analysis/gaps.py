@@ -10,7 +10,13 @@ from lxml.etree import _Element as Element
 from xmlcrawl.parse.elements import XHTML
 from xmlcrawl.parse.xsl.analysis import output, places
 from xmlcrawl.parse.xsl.analysis.stylesheet import XSLT, Stylesheet, content, expanded, instruction
-from xmlcrawl.parse.xsl.analysis.syntax import NCNAME, Token, template_parts, tokens
+from xmlcrawl.parse.xsl.analysis.syntax import (
+    NCNAME,
+    expression_fault,
+    pattern_fault,
+    template_parts,
+    tokens,
+)
 
 # Each instruction: the attributes that it needs, those that it may have, and where it may stand.
 _BODY = ""
@@ -47,14 +53,8 @@ _RULES = {
     for kind, (needed, optional, parents) in _ALLOWED.items()
 }
 _NO_BODY = {"apply-templates", "call-template", "choose", "stylesheet", "text", "value-of"}
-_FUNCTIONS = frozenset(
-    name + "("
-    for name in """boolean ceiling concat contains count current false floor last local-name name
-    namespace-uri normalize-space not number position round starts-with string string-length
-    substring substring-after substring-before sum translate true""".split()  # noqa: SIM905
-)
 _SIMPLE = re.compile(rf"\.|[$@]?{NCNAME}|(?:{NCNAME}/)+@?{NCNAME}|'[^']*'")
-_PATTERN_SIGNS = {"/", "//", "|", "@", ")", "child::", "attribute::"}
+_NAME = re.compile(NCNAME)
 _ENDS_COMMENT = re.compile("--|^-?>|-$")
 
 
@@ -150,28 +150,20 @@ class Survey:
         elif name in ("select", "test"):
             yield from self._expression(value, looped)
         elif name == "match":
-            yield from self._expression(value, True)
-            if any(map(_outside_patterns, tokens(value))):
-                yield f"the pattern {value}"
+            if not _NAME.fullmatch(value) and (fault := pattern_fault(value)):
+                yield fault
         elif kind == "attribute" and name == "name" and not re.fullmatch(r"(xml:)?[\w.-]+", value):
             yield f"the attribute name {value}"
 
     def _expression(self, source: str, looped: bool) -> Iterator[str]:
         if source in self._sound or _SIMPLE.fullmatch(source):
             return
-        sound = True
-        for text, kind, depth in tokens(source):
-            if (kind == "call" and text not in _FUNCTIONS) or text == "namespace::":
-                yield text + ")" * (kind == "call")
-                return
-            if text in ("position(", "last(") and not depth:
-                self.counted, sound = self.counted or not looped, False
-        try:
-            etree.XPath(source, regexp=False)
-        except etree.XPathError:
-            yield f"the expression {source}, which is not XPath 1.0"
+        if fault := expression_fault(source):
+            yield fault
+        elif any(text in ("position(", "last(") and not depth for text, _, depth in tokens(source)):
+            self.counted |= not looped
         else:
-            self._sound.update([source] * sound)
+            self._sound.add(source)
 
     def _check_output(self) -> None:
         sheet, xhtml = self.sheet, XHTML in self.namespaces
@@ -181,14 +173,6 @@ class Survey:
             sheet.gap(f"the output method {sheet.output['method']}", sheet.root)
         elif xhtml and sheet.output.get("method") != "html" and sheet.output.get("indent") == "yes":
             sheet.gap("indented XML output", sheet.root)
-
-
-def _outside_patterns(token: Token) -> bool:
-    if token.kind == "variable" or token.text == "current(":
-        return True
-    return (
-        not token.depth and token.kind not in ("name", "type") and token.text not in _PATTERN_SIGNS
-    )
 
 
 def _leads(element: Element) -> bool:

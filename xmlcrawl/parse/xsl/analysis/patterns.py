@@ -74,6 +74,8 @@ class Pattern:
     @cached_property
     def select(self) -> Callable[[Run], list[Node]]:
         """The page's matching nodes, in document order."""
+        if self.name == ROOT:
+            return lambda run: [run.document]
         absolute = self.text.startswith("/") or self.parts[0].kind in ("call", "variable")
         get = expressions.nodes(self.text if absolute else "//" + self.text, self.scope)
         return lambda run: get(run.document, run, NO_ENV)

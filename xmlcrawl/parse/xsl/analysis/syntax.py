@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from lxml import etree
+
 NCNAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
 NODE_TYPES = frozenset({"node", "text", "comment", "processing-instruction"})
 _TOKEN = re.compile(
@@ -17,6 +19,13 @@ _TOKEN = re.compile(
 _TEMPLATE = re.compile(r"""\{\{|\}\}|\{((?:"[^"]*"|'[^']*'|[^{}"'])*+)\}""")
 _OF_CONTEXT = {"name(", "local-name(", "namespace-uri(", "number(", "string(", "string-length(",
                "normalize-space("}  # fmt: skip
+_FUNCTIONS = frozenset(
+    name + "("
+    for name in """boolean ceiling concat contains count current false floor last local-name name
+    namespace-uri normalize-space not number position round starts-with string string-length
+    substring substring-after substring-before sum translate true""".split()  # noqa: SIM905
+)
+_PATTERN_SIGNS = {"/", "//", "|", "@", ")", "child::", "attribute::"}
 
 
 class Token(NamedTuple):
@@ -42,6 +51,26 @@ def tokens(expression: str) -> tuple[Token, ...]:
             depth -= sign == "]"
             after_operand = sign in ("", ")", "]", ".", "..")
     return tuple(found)
+
+
+def expression_fault(source: str) -> str:
+    """What keeps this from being XPath 1.0 that needs only the page; else the empty string."""
+    for text, kind, _ in tokens(source):
+        if (kind == "call" and text not in _FUNCTIONS) or text == "namespace::":
+            return f"the function {text})" if kind == "call" else "the namespace axis"
+    try:
+        etree.XPath(f"({source})" if source.endswith("(") else source, regexp=False)
+    except (etree.XPathError, ValueError):
+        return f"the expression {source!r}, which is not XPath 1.0"
+    return ""
+
+
+def pattern_fault(source: str) -> str:
+    for text, kind, depth in tokens(source):
+        step = depth or kind in ("name", "type") or text in _PATTERN_SIGNS
+        if not step or kind == "variable" or text == "current(":
+            return expression_fault(source) or f"the pattern {source!r}, which holds {text}"
+    return expression_fault(source)
 
 
 def joined(parts: Sequence[Token]) -> str:

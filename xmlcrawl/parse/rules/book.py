@@ -1,0 +1,110 @@
+"""The rules at hand, and the choice of one for a page."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from lxml.etree import _Element as Element
+
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.files import shipped
+from xmlcrawl.parse.reading import Reading
+from xmlcrawl.parse.rules import schema
+from xmlcrawl.parse.rules.reader import Reader
+from xmlcrawl.parse.vocabulary import Vocabulary
+
+_Marks = tuple[str, str, str, str, str]  # stylesheet, namespace, root, public and system DTD ids
+
+
+class Rule:
+    def __init__(self, path: Path, is_shipped: bool = False) -> None:
+        self.path, self.shipped = path, is_shipped
+        self.file = schema.load(path)
+        self._reader = lru_cache(16)(
+            lambda namespace: Reader(self.file, self.vocabulary, namespace)
+        )
+        if not is_shipped:  # those are checked by the tests, not in every worker
+            schema.check(path, self.file)
+            self.vocabulary  # noqa: B018 (read now: the file may be edited during a crawl)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return schema.vocabulary(self.path, self.file)
+
+    def reader(self, root: Element) -> Reader:
+        stated = self.file.default_namespace
+        return self._reader(_name(root)[0] if stated is None else stated)
+
+    def visible(self, root: Element) -> Element:
+        """The tree for the stylesheet to read: a copy without what the rule hides, if need be."""
+        if not self.file.hidden or (self.file.body and self.file.link):
+            return root
+        return self.reader(root).pruned(root)
+
+    def apply(self, root: Element, reading: Reading | None) -> Reading:
+        """Override what the rule states. `reading` is of `visible(root)`, and is changed."""
+        return self.reader(root).read(root, reading)
+
+
+class RuleBook:
+    """The first rule that applies wins: the user's, in their order, and then the shipped ones."""
+
+    def __init__(self, paths: Sequence[Path] = ()) -> None:
+        self._own = [Rule(file) for path in paths for file in _files(path)]
+        self._candidates = lru_cache(256)(self._select)
+
+    def find(self, root: Element, stylesheet_url: str) -> Rule | None:
+        info = root.getroottree().docinfo
+        marks = stylesheet_url, *_name(root), info.public_id or "", info.system_url or ""
+        for rule, tests in self._candidates(marks):
+            if not tests or rule.reader(root).holds(tests, root):
+                return rule
+        return None
+
+    def _select(self, marks: _Marks) -> list[tuple[Rule, tuple[str, ...]]]:
+        stylesheet, namespace, root, public, system = marks
+        return [
+            (rule, applies.test)
+            for rule in (*self._own, *_shipped_rules())
+            for applies in rule.file.applies
+            if _fits(applies.root, root)
+            and _fits(applies.namespace, namespace)
+            and _fits(applies.stylesheet, *_spellings(stylesheet))
+            and _fits(applies.dtd, *filter(None, [public]), *_spellings(system))
+        ]
+
+
+@cache
+def _shipped_rules() -> list[Rule]:
+    return [Rule(file, is_shipped=True) for file in _files(shipped("xsl_rules"))]
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = [f for f in sorted(path.iterdir()) if f.suffix.lower() == ".toml" and f.name[0] != "."]
+    if not found:
+        raise ConfigError(f"{path}: no rule file here; their names end in .toml")
+    return found
+
+
+def _name(root: Element) -> tuple[str, str]:
+    namespace, _, local = str(root.tag).rpartition("}")
+    return namespace[1:], local
+
+
+def _spellings(url: str) -> list[str]:
+    """The ways to name a file: by its URL or any tail of its path, with or without the query."""
+    names = []
+    for whole in {url, url.partition("?")[0], unquote(url), unquote(url.partition("?")[0])} - {""}:
+        cuts = [slash.start() for slash in re.finditer("/", whole.partition("?")[0])]
+        names += [whole, *(whole[cut + skip :] for cut in cuts[-20:] for skip in (0, 1))]
+    return names
+
+
+def _fits(wanted: tuple[str, ...], *actual: str) -> bool:
+    globs = [re.sub(r"[\[?]", r"[\g<0>]", value.strip()) for value in wanted]  # only * is wild
+    return not wanted or any(fnmatchcase(name, glob) for glob in globs for name in actual)

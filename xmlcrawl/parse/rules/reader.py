@@ -1,0 +1,228 @@
+"""Reads a page by a rule."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from xmlcrawl.parse.links import absolute
+from xmlcrawl.parse.reading import Reading
+from xmlcrawl.parse.rules.schema import ROLES, RuleFile
+from xmlcrawl.parse.tree import XML, Bases
+from xmlcrawl.parse.vocabulary import Entry, Vocabulary
+from xmlcrawl.parse.xsl.analysis import expressions
+from xmlcrawl.parse.xsl.analysis.patterns import Pattern, patterns
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable, nothing
+
+
+class _Value:
+    """An entry's expression. It gives nodes, or one string."""
+
+    def __init__(self, source: str, scope: expressions.Scope, entry: Entry) -> None:
+        self._get, self._string = (
+            expressions.value(source, scope),
+            expressions.string(source, scope),
+        )
+        self._where = f"{entry.file}, line {entry.line}"
+
+    def of(self, node: Node, run: Run) -> list[Node]:
+        try:
+            found = self._get(node, run, NO_ENV)
+            if isinstance(found, list):
+                return found
+            return [found if isinstance(found, str) else self._string(node, run, NO_ENV)]
+        except Unreadable as error:
+            run.reading.problems.append(f"{self._where}: {error} cannot be evaluated")
+            return []
+
+
+class _Row(NamedTuple):
+    number: int
+    value: _Value
+    anchor: _Value
+
+
+class _Matcher:
+    """Finds the matches of many patterns, those of named elements in one pass."""
+
+    def __init__(self, rows: Iterable[tuple[Pattern, Any]]) -> None:
+        self._named: dict[str, list[tuple[Pattern, Any]]] = {}
+        self._others: list[tuple[Pattern, Any]] = []
+        for row in rows:
+            if (name := row[0].name)[0] in "@/?" or name[-1] in "*)":
+                self._others.append(row)
+            else:
+                self._named.setdefault(name, []).append(row)
+
+    def __bool__(self) -> bool:
+        return bool(self._named or self._others)
+
+    def matches(self, run: Run) -> Iterator[tuple[Node, Any]]:
+        for pattern, row in self._others:
+            try:
+                yield from ((node, row) for node in pattern.select(run))
+            except Unreadable as error:
+                run.reading.problems.append(f"in a rule, {error} cannot be evaluated")
+        for element in run.root.iter(*self._named) if self._named else ():
+            fitting = (
+                r for p, r in self._named[str(element.tag)] if p.certain or p.test(element, run)
+            )
+            yield from ((element, row) for row in dict.fromkeys(fitting))
+
+
+class Reader:
+    """A rule, for pages in one namespace."""
+
+    def __init__(self, rule: RuleFile, vocabulary: Vocabulary, namespace: str) -> None:
+        scope = expressions.Scope(lambda: rule.namespaces, namespace)
+        rows: dict[str, list[tuple[Pattern, Any]]] = {role: [] for role in ROLES}
+        for number, entry in enumerate(vocabulary.entries):
+            value, anchor = (
+                _Value(text or ".", scope, entry) for text in (entry.value, entry.anchor)
+            )
+            row = _Row(number, value, anchor)
+            rows[entry.role] += ((pattern, row) for pattern in patterns(entry.pattern, scope))
+        rows["inline"] = [(pattern, None) for pattern in patterns(rule.inline, scope)]
+        self.matchers = {role: _Matcher(found) for role, found in rows.items()}
+        self._rewrites = rule.rewrite
+        self._test = cache(lambda source: expressions.boolean(source, scope))
+
+    def holds(self, tests: Iterable[str], root: Element) -> bool:
+        try:
+            return any(self._test(test)(root, _run(root), NO_ENV) for test in tests)
+        except Unreadable:
+            return False
+
+    def pruned(self, root: Element) -> Element:
+        root = copy.deepcopy(root.getroottree()).getroot()
+        for element, _ in list(self.matchers["hidden"].matches(_run(root))):
+            element.clear(keep_tail=True)
+            if element is not root:
+                element.tag = "hidden-by-a-rule"
+        etree.strip_elements(root, "hidden-by-a-rule", with_tail=False)
+        return root
+
+    def read(self, root: Element, given: Reading | None) -> Reading:
+        run, matchers = _run(root), self.matchers
+        reading = run.reading = given or Reading("rule", language=root.get(XML + "lang", ""))
+        reading.method = "rule"
+        if given is None or any(matchers[role] for role in matchers if role != "hidden"):
+            self._override(_Page(matchers, run), reading, given is None)
+        if self._rewrites:
+            page = run.document.docinfo.URL or ""
+            base = absolute(page, reading.base)
+            reading.links = [(self._rewritten(h, base, page), a, r) for h, a, r in reading.links]
+            reading.leads = [self._rewritten(href, base, page) for href in reading.leads]
+        return reading
+
+    def _override(self, page: "_Page", reading: Reading, alone: bool) -> None:
+        if title := page.first("title"):
+            reading.title, reading.constant_title = title, False
+        if abstract := page.first("abstract"):
+            reading.description, reading.abstract = "", abstract
+        if self.matchers["heading"]:
+            reading.headings = [
+                t for node, row in page.shown("heading") for t in page.texts(row.value, node)
+            ]
+        if self.matchers["link"]:
+            reading.links = list(page.links())
+        if alone or self.matchers["body"] or self.matchers["inline"]:
+            reading.text = page.text(page.run.document, not self.matchers["body"])
+
+    def _rewritten(self, href: str, base: str, page: str) -> str:
+        url = start = absolute(base, href)
+        ours = url.split("/", 3)[:3] == page.split("/", 3)[:3]
+        for rewrite in self._rewrites:
+            if url and (ours or rewrite.any_site):
+                url = rewrite.old.sub(rewrite.to, url)
+        return href if url == start else url
+
+
+class _Page:
+    def __init__(self, matchers: dict[str, _Matcher], run: Run) -> None:
+        self.run = run
+        self.found = {role: list(matcher.matches(run)) for role, matcher in matchers.items()}
+        self.hidden = {node for node, _ in self.found["hidden"]}
+        self.within_hidden: set[Node] = set()
+        for node, _ in self.found["hidden"]:
+            if node not in self.within_hidden:
+                self.within_hidden.update(node.iter())
+        self.inline = {node for node, _ in self.found["inline"]}
+        for role in ("body", "heading", "abstract"):
+            self.inline.difference_update(node for node, _ in self.found[role])
+        self.bodies: dict[Node, list[_Row]] = {}
+        for node, row in sorted(self.found["body"], key=lambda match: match[1].number):
+            self.bodies.setdefault(node, []).append(row)
+
+    def shown(self, role: str) -> Iterator[tuple[Node, _Row]]:
+        return (match for match in self.found[role] if _element(match[0]) not in self.within_hidden)
+
+    def first(self, role: str) -> str:
+        """The first text that any entry gives, trying them in the file's order."""
+        matches = sorted(self.found[role], key=lambda match: match[1].number)
+        return next((text for node, row in matches for text in self.texts(row.value, node)), "")
+
+    def texts(self, value: _Value, node: Node) -> Iterator[str]:
+        return filter(None, (self.text((item,)).strip() for item in value.of(node, self.run)))
+
+    def links(self) -> Iterator[tuple[str, str, str]]:
+        root = self.run.root
+        bases = Bases(root, self.run.document.docinfo.URL or "")
+        for node, row in self.shown("link"):
+            holder = _element(node)
+            for item in row.value.of(node, self.run):
+                if href := expressions.text_of(item).strip():
+                    anchor = next(
+                        self.texts(row.anchor, holder if isinstance(node, str) else node), ""
+                    )
+                    yield bases.join(root if holder is None else holder, href), anchor, ""
+
+    def text(self, start: Node, on: bool = True) -> str:
+        """A node's text; in a tuple, it is its own content, whatever the entries say of it."""
+        out: list[str] = []
+        seen: set[Node] = set()
+        waiting = [(start, on)]
+        while waiting:
+            node, on = waiting.pop()
+            inner: list[Node] = []
+            if isinstance(node, tuple):
+                inner = _content(node[0], self.run)
+            elif isinstance(node, str):
+                out.append(node * on)
+            elif node not in seen and node not in self.hidden:
+                seen.add(node)
+                if rows := self.bodies.get(node):
+                    on = True
+                    for row in rows:
+                        for item in row.value.of(node, self.run):
+                            inner += [(item,) if item is node else item, " "]
+                else:
+                    inner = _content(node, self.run)
+                if node not in self.inline:
+                    inner = [" ", *inner, " "]
+            waiting += [(item, on) for item in reversed(inner)]
+        return "".join(out)
+
+
+def _run(root: Element) -> Run:
+    return Run(root, {}, False, lambda declaration: nothing)
+
+
+def _element(node: Node) -> Element | None:
+    """The element that a node is or belongs to."""
+    if isinstance(node, etree._ElementUnicodeResult):
+        parent = node.getparent()
+        return parent.getparent() if node.is_tail and parent is not None else parent
+    return node if isinstance(node, Element) else None
+
+
+def _content(node: Node, run: Run) -> list[Node]:
+    if not isinstance(node, Element) or not isinstance(node.tag, str):
+        return [run.root] if node is run.document else [expressions.text_of(node)]
+    items: list[Node] = [node.text]
+    for child in node:
+        items += [child, child.tail] if isinstance(child.tag, str) else [child.tail]
+    return [item for item in items if item is not None]

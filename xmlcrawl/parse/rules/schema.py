@@ -1,0 +1,154 @@
+"""The form of a rule file, and the check of one against it."""
+
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import Struct, field
+
+from xmlcrawl.config import convert
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.files import read_text, read_toml
+from xmlcrawl.parse.vocabulary import Entry, Role, Vocabulary
+from xmlcrawl.parse.xsl.analysis.expressions import Scope
+from xmlcrawl.parse.xsl.analysis.patterns import patterns
+from xmlcrawl.parse.xsl.analysis.syntax import NCNAME, expression_fault, pattern_fault, tokens
+
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Applies(_Table, frozen=True):
+    """A page must meet every key that is given, by any one of its values."""
+
+    stylesheet: tuple[str, ...] = ()
+    namespace: tuple[str, ...] = ()
+    root: tuple[str, ...] = ()
+    dtd: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+
+
+class Hidden(_Table, frozen=True):
+    match: str
+
+
+class Valued(Hidden, frozen=True):
+    value: str = "."
+
+
+class Linked(Valued, frozen=True):
+    anchor: str = ""
+
+
+class Rewrite(_Table, frozen=True):
+    old: re.Pattern[str] = field(name="from")
+    to: str = field()
+    any_site: bool = False
+
+
+class RuleFile(_Table, frozen=True):
+    applies: tuple[Applies, ...] = ()
+    namespaces: dict[str, str] = {}
+    default_namespace: str | None = None
+    inline: str = ""
+    link: tuple[Linked, ...] = ()
+    title: tuple[Valued, ...] = ()
+    abstract: tuple[Valued, ...] = ()
+    heading: tuple[Valued, ...] = ()
+    body: tuple[Valued, ...] = ()
+    hidden: tuple[Hidden, ...] = ()
+    rewrite: tuple[Rewrite, ...] = ()
+
+
+def load(path: Path) -> RuleFile:
+    table = read_toml(path)
+    for key in ("applies", "rewrite", *ROLES):  # [link] for [[link]], and "x" for ["x"]
+        if isinstance(table.get(key), dict):
+            table[key] = [table[key]]
+    for applies in _as_list(table.get("applies")):
+        if isinstance(applies, dict):
+            applies.update({key: _as_list(value) for key, value in applies.items()})
+    return convert(table, RuleFile, str(path))
+
+
+def vocabulary(path: Path, rule: RuleFile) -> Vocabulary:
+    text, entries = read_text(path), []
+    for role in ROLES:
+        headers = re.finditer(rf"^[ \t]*\[\[?[ \t]*{role}[ \t]*\]", text, re.MULTILINE)
+        line, seen = 1, 0
+        for row in getattr(rule, role):
+            if header := next(headers, None):
+                line, seen = line + text.count("\n", seen, header.start()), header.start()
+            value, anchor = getattr(row, "value", ""), getattr(row, "anchor", "")
+            pattern = row.match.strip()
+            entries.append(
+                Entry(pattern, role, value.strip(), str(path), line * bool(header), anchor)
+            )
+    return Vocabulary(str(path), tuple(entries), (), rule.namespaces)
+
+
+def check(path: Path, rule: RuleFile) -> None:
+    """Raise ConfigError for what the types alone let through."""
+
+    def refuse(key: str, fault: str, line: int = 0) -> None:
+        if fault:
+            raise ConfigError(f"{path}{f', line {line}' * bool(line)}: {key}: {fault}")
+
+    if not rule.applies or Applies() in rule.applies:
+        refuse("applies", "say which pages the rule is for: by stylesheet, namespace, root or dtd")
+    for prefix, uri in rule.namespaces.items():
+        if not re.fullmatch(NCNAME, prefix) or not uri or not (prefix + uri).isprintable():
+            refuse(f"namespaces.{prefix}", "give a prefix a URI, or set default_namespace")
+    if not (rule.default_namespace or "").isprintable():
+        refuse("default_namespace", "not a URI")
+    for applies in rule.applies:
+        for test in applies.test:
+            refuse("applies.test", _fault(test, rule.namespaces))
+    if rule.inline:
+        refuse("inline", _fault(rule.inline, rule.namespaces, "inline"))
+    for entry in vocabulary(path, rule).entries:
+        refuse(*entry_fault(entry, rule.namespaces), entry.line)
+    for rewrite in rule.rewrite:
+        try:
+            rewrite.old.sub(rewrite.to, "")
+        except (re.error, IndexError) as error:
+            refuse("rewrite.to", str(error))
+        if rewrite.old.groups and re.search(r"\$\d", rewrite.to):
+            refuse("rewrite.to", "write a group as \\1, in 'single quotes', not as $1")
+
+
+def entry_fault(entry: Entry, namespaces: dict[str, str]) -> tuple[str, str]:
+    """The key at fault and why a rule cannot hold it; or two empty strings."""
+    faults = {
+        "match": _fault(entry.pattern, namespaces, entry.role),
+        "value": entry.role != "hidden" and _fault(entry.value, namespaces),
+        "anchor": entry.anchor and _fault(entry.anchor, namespaces),
+    }
+    return next(
+        ((f"{entry.role}.{key}", fault) for key, fault in faults.items() if fault), ("", "")
+    )
+
+
+def _fault(source: str, namespaces: dict[str, str], pattern_for: str = "") -> str:
+    if fault := pattern_fault(source) if pattern_for else expression_fault(source):
+        return f"cannot use {fault}"
+    for text, kind, _ in tokens(source):
+        prefix = text.rpartition(":")[0]
+        if kind == "variable":
+            return f"a rule has no variables such as {text}"
+        if kind == "name" and prefix not in ("", "xml", *namespaces):
+            return f"declare the prefix {prefix} under [namespaces]"
+    if pattern_for in ("body", "hidden", "inline"):
+        for pattern in patterns(source, Scope(lambda: namespaces)):
+            if pattern.name.startswith("@") or pattern.name.endswith(")"):
+                return f"{pattern.text} must match elements"
+            if pattern.name == "/" and pattern_for != "body":
+                return "/ is the whole page, not an element"
+    return ""
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
