@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.reading import Reading
 from xmlcrawl.parse.vocabulary import Vocabulary
+from xmlcrawl.parse.xsl.analysis.evidence import Evidence
 from xmlcrawl.parse.xsl.analysis.expressions import text_of
 from xmlcrawl.parse.xsl.analysis.gaps import Survey
 from xmlcrawl.parse.xsl.analysis.places import Place
@@ -33,7 +34,17 @@ class Program:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._sheet.file(self._sheet.root), (), self.gaps)
+        sheet = self._sheet
+        prefixes: dict[str, str] = {}
+        try:
+            entries = Evidence(sheet).entries()
+        except RecursionError:
+            entries = ()
+        text = " ".join(f"{entry.pattern} {entry.value} {entry.anchor}" for entry in entries)
+        if used := set(re.findall(r"([\w.-]+):[\w*]", text)):
+            for element in (*sheet.precedence, *sheet.modules):
+                prefixes |= {p: uri for p, uri in element.nsmap.items() if p and p in used}
+        return Vocabulary(sheet.file(sheet.root), entries, self.gaps, prefixes)
 
     def apply(self, root: Element, params: Mapping[str, str], trust: bool = True) -> Reading:
         """With `trust`, raises NotPlain where rendering might read otherwise."""

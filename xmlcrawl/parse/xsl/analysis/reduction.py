@@ -38,6 +38,7 @@ from xmlcrawl.parse.xsl.analysis.run import (
 )
 from xmlcrawl.parse.xsl.analysis.stylesheet import (
     SPACE,
+    UNSEEN,
     Stylesheet,
     content,
     expanded,
@@ -46,11 +47,6 @@ from xmlcrawl.parse.xsl.analysis.stylesheet import (
 )
 from xmlcrawl.parse.xsl.analysis.syntax import first_path, template_parts
 
-# These write nothing that a reader sees, or are read by their parents.
-UNSEEN = frozenset(
-    """analyze-string assert attribute-set eval fallback message namespace number
-    processing-instruction result-document script sort with-param""".split()  # noqa: SIM905
-)
 _BRANCHES = ("if", "choose", "when", "otherwise")
 _ATTRIBUTES = etree.XPath("@*", regexp=False)
 

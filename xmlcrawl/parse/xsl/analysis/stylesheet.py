@@ -14,6 +14,11 @@ from xmlcrawl.parse.xsl.analysis.patterns import Pattern, patterns
 XSLT = "{http://www.w3.org/1999/XSL/Transform}"
 SPACE = " \t\r\n"
 MAX_MODULES = 1000
+# These write nothing that a reader sees, or are read by their parents.
+UNSEEN = frozenset(
+    """analyze-string assert attribute-set eval fallback message namespace number
+    processing-instruction result-document script sort with-param""".split()  # noqa: SIM905
+)
 _DIALECTS = (XSLT, "{http://www.w3.org/TR/WD-xsl}", "{uri:xsl}")
 _BINDINGS = (XSLT + "variable", XSLT + "param")
 
