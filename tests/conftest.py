@@ -7,6 +7,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from tests.crawls import Crawl
 from tests.sites import Site
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100)
@@ -27,6 +28,12 @@ def serve():
     """serve(files) starts a Site that lasts for the test."""
     with contextlib.ExitStack() as stack:
         yield lambda files, **options: stack.enter_context(Site(files, **options))
+
+
+@pytest.fixture
+def crawl_of(serve, tmp_path_factory):
+    """crawl_of(files) gives a served site with its own crawl folder."""
+    return lambda files, **options: Crawl(serve(files, **options), tmp_path_factory.mktemp("crawl"))
 
 
 @pytest.fixture(scope="module")

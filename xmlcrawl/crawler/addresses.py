@@ -29,7 +29,7 @@ class Names:
     """Cached DNS."""
 
     def __init__(self, resolver: AbstractResolver | None = None) -> None:
-        self._resolver = resolver or ThreadedResolver()
+        self._resolver = resolver
         self._cache: TTLCache[str, tuple[bool, list[ResolveResult]]] = TTLCache(10_000, DNS_SECONDS)
 
     async def look_up(self, hostname: str) -> tuple[bool, list[ResolveResult]]:
@@ -41,7 +41,9 @@ class Names:
         try:
             answer = is_private(hostname), list[ResolveResult]()
         except ValueError:
-            found = await self._resolver.resolve(hostname, 0, socket.AF_UNSPEC)
+            found = await (self._resolver or ThreadedResolver()).resolve(
+                hostname, 0, socket.AF_UNSPEC
+            )
             public = [entry for entry in found if not is_private(entry["host"])]
             answer = not public, public or found
         self._cache[hostname] = answer

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import ada_url
 import aiohttp
 from aiohttp.abc import AbstractResolver
 from yarl import URL
@@ -25,12 +24,11 @@ from xmlcrawl.store.warc import Capture
 from xmlcrawl.urls import host_of, hostname_of, origin_of
 
 MAX_HEADER_BYTES = 65_536
-REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 
 class Fetcher:
-    """Make it, and use it, on one running event loop."""
+    """Use it on one event loop."""
 
     def __init__(
         self, settings: Settings, seeds: Iterable[str], resolver: AbstractResolver | None = None
@@ -155,22 +153,6 @@ class Fetcher:
                 max_field_size=MAX_HEADER_BYTES,
             )
         return self._sessions[private]
-
-
-def is_outage(status: int) -> bool:
-    """Whether this status says nothing lasting about its URL."""
-    return status in (304, 407, 408, 425, 429) or not 200 <= status < 500
-
-
-def redirect_target(capture: Capture) -> str:
-    """Where a redirect leads, if that is somewhere on the web."""
-    location = capture.header("location").encode("latin-1")
-    escaped = re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % byte[0][0], location).decode()
-    try:
-        target = ada_url.join_url(capture.url, escaped) if escaped else ""
-    except ValueError:
-        return ""
-    return target.partition("#")[0] if target.startswith(("http://", "https://")) else ""
 
 
 def _secrets(settings: FetchSettings) -> dict[str, dict[str, str]]:

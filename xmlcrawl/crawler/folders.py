@@ -13,6 +13,7 @@ from xmlcrawl.errors import ConfigError
 from xmlcrawl.store.schema import STATE
 from xmlcrawl.store.warc import Capture
 
+MIRROR_MARK = ".xmlcrawl-mirror"  # the folder in which a mirror lists its files
 _INDEX_PAGES = ("index.xml", "index.html", "index.htm", "index.xhtml")
 _PAGE_SUFFIXES = {".xml", ".html", ".htm", ".xhtml", ".txt", ".pdf", ".rss", ".atom", ".rdf"}
 _NOT_PAGES = {".xsl", ".xslt", ".xsd", ".dtd", ".ent", ".mod", ".svg"}
@@ -39,13 +40,16 @@ class Folders:
         return url.startswith(self._prefixes)
 
     def pages(self) -> Iterator[str]:
-        """Every file that may be a page, outside hidden folders and crawl folders."""
+        """Every file that may be a page, outside hidden folders and those that we wrote."""
         for seed in self._seeds:
             if seed.is_file():
                 yield self._url(seed)
             for folder, subfolders, names in os.walk(seed):
-                crawl = STATE in names
-                subfolders[:] = [] if crawl else sorted(n for n in subfolders if n[0] != ".")
+                ours = STATE in names or MIRROR_MARK in subfolders
+                subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
+                if ours and Path(folder) != seed:
+                    subfolders.clear()
+                    continue
                 paths = (Path(folder, name) for name in sorted(names) if name[0] != ".")
                 yield from (self._url(p) for p in paths if self._inside(p) and _is_page(p))
 

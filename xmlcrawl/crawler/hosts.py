@@ -7,10 +7,10 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from xmlcrawl.crawler.answers import OVERLOADED
 from xmlcrawl.crawler.messages import Result
 from xmlcrawl.urls import hostname_of
 
-OVERLOADED = (429, 503)
 MAX_WAIT = 10  # a longer wait for a retry passes to the next run
 MAX_CRAWL_DELAY = 300  # past this, a host's Crawl-delay also passes its pages to later runs
 MAX_RETRY_AFTER = 7 * 86400

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from xmlcrawl.config import Settings
 from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.answers import copy_of
 from xmlcrawl.crawler.folders import Folders
 from xmlcrawl.crawler.frontier import Frontier
 from xmlcrawl.crawler.gate import Gate
 from xmlcrawl.crawler.hosts import Host, Hosts
-from xmlcrawl.crawler.messages import Batch, Copy, Failure, Task
+from xmlcrawl.crawler.messages import Batch, Failure, Task
 from xmlcrawl.crawler.seeds import Seed
 from xmlcrawl.crawler.supplies import OUTAGE, Supplies
 from xmlcrawl.model import Response
@@ -181,9 +182,7 @@ class Leases:
     def _task(self, row: Row, record: bytes = b"") -> Task:
         roomy = self._room == math.inf or row.id in self._holding or _is_counted(row)
         parse = row.role == "sitemap" or (row.role == "page" and roomy)
-        earlier = None
-        if row.copy and not record:
-            earlier = Copy(*(getattr(row, name) for name in Copy.__struct_fields__))
+        earlier = None if record else copy_of(row)
         fields = self._seeds[row.url].fields if row.url in self._seeds else None
         address = self.addresses.get(row.id, "")
         return Task(row.url, row.role, parse, row.trusted, earlier, address, record, fields)

@@ -11,7 +11,8 @@ from cachetools import TTLCache
 
 from xmlcrawl.config import Settings
 from xmlcrawl.crawler import causes
-from xmlcrawl.crawler.fetch import REDIRECT_STATUSES, Fetcher, is_outage, redirect_target
+from xmlcrawl.crawler.answers import REDIRECT_STATUSES, is_outage, redirect_target
+from xmlcrawl.crawler.fetch import Fetcher
 from xmlcrawl.crawler.hosts import MAX_CRAWL_DELAY, Hosts
 from xmlcrawl.crawler.messages import Failure
 from xmlcrawl.crawler.robots import ROBOTS_SECONDS, Rules

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 
 from xmlcrawl.config import Settings
-from xmlcrawl.crawler import revisit
+from xmlcrawl.crawler import causes, revisit
 from xmlcrawl.crawler.folders import Folders
 from xmlcrawl.crawler.frontier import Frontier, Route
 from xmlcrawl.crawler.hosts import Hosts
@@ -15,6 +15,7 @@ from xmlcrawl.crawler.scope import Scope
 from xmlcrawl.crawler.seeds import Seed
 from xmlcrawl.store import Row, Writer
 from xmlcrawl.store.clicks import click_counts
+from xmlcrawl.urls import origin_of
 
 
 def due_time(row: Row, settings: Settings, stability: float, seed: Seed | None = None) -> float:
@@ -86,6 +87,14 @@ class Planner:
             if due <= horizon and not self._frontier.refusal_of(row):
                 store.update(row.id, queued=True)
                 self._hosts.wake(row.host)
+
+    def adopt_archived_sites(self) -> None:
+        """Bring into scope, for this run, every site of which the store holds a page."""
+        for row in self._store.scan("role = 'page' AND copy GROUP BY host"):
+            self._scope.add_seed(origin_of(row.url) + "/")
+        self._frontier.forget()
+        self._frontier.review("cause = ?", causes.OUT_OF_SCOPE)
+        self._store.set_meta("scope", None)  # so that a crawl judges their links by its own scope
 
     def save_hosts(self) -> None:
         offset = time.time() - time.monotonic()

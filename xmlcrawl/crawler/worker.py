@@ -4,15 +4,14 @@ import asyncio
 import contextlib
 import sys
 import time
-from email.utils import parsedate_to_datetime
 
 from cachetools import LRUCache
 from msgspec.structs import replace
 
 from xmlcrawl.crawler import causes, extensions
-from xmlcrawl.crawler.fetch import REDIRECT_STATUSES, Fetcher, is_outage, redirect_target
-from xmlcrawl.crawler.hosts import OVERLOADED
-from xmlcrawl.crawler.messages import Answer, Batch, Brief, Copy, Failure, Result, Results, Task
+from xmlcrawl.crawler.answers import OVERLOADED, describe, failure_of
+from xmlcrawl.crawler.fetch import Fetcher
+from xmlcrawl.crawler.messages import Batch, Brief, Failure, Result, Results, Task
 from xmlcrawl.crawler.pages import PageProcessor
 from xmlcrawl.crawler.supplies import weight
 from xmlcrawl.errors import XmlcrawlError
@@ -100,7 +99,7 @@ class Worker:
         if fetched:
             answer = describe(*fetched, task.earlier)
             if not answer.fresh:
-                return Result(answer, failure=None if answer.copy else _failure(answer))
+                return Result(answer, failure=failure_of(answer))
         try:
             with capped(task.url):
                 limit = self._settings.max_bytes
@@ -116,57 +115,6 @@ class Worker:
         if isinstance(reading, Failure):
             return Result(answer, failure=reading)
         return Result(answer, reading)
-
-
-def describe(capture: Capture, private: bool, earlier: Copy | None) -> Answer:
-    """A response's WARC record, and how it stands to the copy that the store has."""
-    status, when, header = capture.status, capture.time, capture.header
-    if status == 304 and earlier:
-        record = warc.revisit_record(capture, earlier.digest, earlier.captured)
-        return Answer(
-            when, status, record, private, replace(earlier, etag=header("etag") or earlier.etag)
-        )
-    digest = warc.payload_digest(capture.payload)
-    if not 200 <= status < 300:
-        return Answer(
-            when,
-            status,
-            warc.response_record(capture, digest),
-            private,
-            location=redirect_target(capture) if status in REDIRECT_STATUSES else "",
-            retry_after=retry_after(capture) if status in OVERLOADED else 0,
-        )
-    media, robots = header("content-type"), capture.headers.get("x-robots-tag", "")
-    copy = Copy(
-        when, digest, len(capture.payload), media, robots, header("etag"), header("last-modified")
-    )
-    if earlier and (earlier.digest, earlier.content_type, earlier.robots) == (
-        digest,
-        media,
-        robots,
-    ):
-        record = warc.revisit_record(capture, digest, earlier.captured)
-        return Answer(when, status, record, private, replace(copy, captured=earlier.captured))
-    return Answer(when, status, warc.response_record(capture, digest), private, copy, fresh=True)
-
-
-def _failure(answer: Answer) -> Failure | None:
-    """What a response that is not a good copy means for its URL."""
-    status = answer.status
-    if status in REDIRECT_STATUSES:
-        return None if answer.location else Failure("failed", causes.BAD_REDIRECT)
-    return Failure("outage" if is_outage(status) else "gone", f"HTTP {status}")
-
-
-def retry_after(capture: Capture) -> float:
-    """Seconds, from either form of the header (RFC 9110, 10.2.3)."""
-    value = capture.header("retry-after").strip()
-    try:
-        if value.isdecimal():
-            return float(value)
-        return max(0, parsedate_to_datetime(value).timestamp() - capture.time)
-    except (ValueError, OverflowError):
-        return 0
 
 
 def _allow_many_sockets() -> None:

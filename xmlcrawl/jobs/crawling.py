@@ -52,13 +52,14 @@ def crawl(
         run.driver.planner.start(everything)
         summary = run.finish(watch, stop, progress)
         if not summary.stopped:
+            waits = list(_waits(run))
             if not run.driver.recorder.fetched:
-                _check_seeds(store, planted, folders)
-            summary.notes.extend(_left_over(run, chosen, summary))
+                _check_seeds(store, planted, folders, waits)
+            summary.notes.extend([*_advice(run, chosen, summary), *waits])
         return summary
 
 
-def _check_seeds(store: Store, seeds: Sequence[Seed], folders: Folders) -> None:
+def _check_seeds(store: Store, seeds: Sequence[Seed], folders: Folders, waits: list[str]) -> None:
     """Raise the first seed's trouble, if none of them is in order."""
     urls = [seed.url for seed in seeds if not seed.url.startswith("file:")]
     if folders and next(folders.pages(), None):
@@ -70,6 +71,9 @@ def _check_seeds(store: Store, seeds: Sequence[Seed], folders: Folders) -> None:
         *hops, last = store.chain(url)
         if last.copy and not last.failures:
             return
+        if last.state == "new" and not last.failures and waits:
+            troubles.append(f"cannot fetch {url} yet: {waits[0]}")
+            continue
         via = f"it redirects to {last.url}: " if hops else ""
         advice = (
             "give that address as the seed"
@@ -83,7 +87,7 @@ def _check_seeds(store: Store, seeds: Sequence[Seed], folders: Folders) -> None:
     raise CrawlError(troubles[0] + others)
 
 
-def _left_over(run: Run, settings: Settings, summary: Summary) -> Iterable[str]:
+def _advice(run: Run, settings: Settings, summary: Summary) -> Iterable[str]:
     if any(cause.cause == causes.UNEXPLAINED for cause in summary.report.causes):
         page = next(c.example for c in summary.report.causes if c.cause == causes.UNEXPLAINED)
         yield (
@@ -93,6 +97,9 @@ def _left_over(run: Run, settings: Settings, summary: Summary) -> Iterable[str]:
         )
     if summary.report.queued and run.driver.leases.full:
         yield f"Stopped at max_pages = {settings.scope.max_pages}."
+
+
+def _waits(run: Run) -> Iterable[str]:
     now = time.monotonic()
     for host in run.driver.hosts.all.values():
         if host.listed and not host.worth_waiting_for(now):

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,3 +28,34 @@ def reindex(
         store.set_meta("job", to_remember(job))
         store.outdate_all()
         return run.finish(stop=stop, progress=progress)
+
+
+def ingest(
+    archives: Sequence[Path],
+    folder: Path,
+    config: Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    stop: threading.Event | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> tuple[Summary, list[str]]:
+    """Copy other crawlers' archives into the folder, and index them.
+
+    Also returns the stylesheets and linked pages that they lack.
+    """
+    from xmlcrawl.crawler.ingest import Ingester, check_archive
+
+    for path in archives:
+        check_archive(path)
+    job = next_job(folder, (), config, settings or {})
+    chosen = job.settings()
+    with Writer(folder) as store, contextlib.ExitStack() as stack:
+        run = Run(stack, store, chosen, all_seeds(job, chosen), offline=True)
+        store.set_meta("job", to_remember(job))
+        notes = Ingester(store, run.driver.recorder, chosen).read(
+            archives, stop or threading.Event()
+        )
+        run.driver.planner.adopt_archived_sites()
+        summary = run.finish(stop=stop, progress=progress)
+        summary.notes.extend(notes)
+        lacking = "copy IS NULL AND (state = 'new' OR failures) AND role IN ('resource', 'page')"
+        return summary, [row.url for row in store.rows(f"{lacking} ORDER BY role DESC, url")]

@@ -1,0 +1,162 @@
+"""A public page cannot lead to a private address. Names are faked, and nothing connects."""
+
+import asyncio
+import socket
+import threading
+from concurrent.futures import Future
+
+import aiohttp
+import pytest
+
+from xmlcrawl import CrawlError
+from xmlcrawl.config import ScopeSettings, Settings, load_settings
+from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.addresses import Names, OneSide, is_private
+from xmlcrawl.crawler.driver import Driver
+from xmlcrawl.crawler.fetch import Fetcher
+from xmlcrawl.crawler.loader import Loader
+from xmlcrawl.crawler.messages import Answer, Copy, Failure, Parsed, Result, Results
+from xmlcrawl.crawler.seeds import Seed
+from xmlcrawl.store import Writer
+
+PUBLIC = "93.184.216.34"
+
+
+class FakeResolver:
+    def __init__(self, **names):
+        self.names, self.asked = names, 0
+
+    async def resolve(self, host, port=0, family=0):
+        self.asked += 1
+        return [{"hostname": host, "host": ip, "port": port} for ip in self.names[host]]
+
+
+@pytest.fixture(autouse=True)
+def no_requests(monkeypatch):
+    def refuse(*args, **options):
+        raise OSError(0, "a request was about to be made")
+
+    monkeypatch.setattr(aiohttp.ClientSession, "get", refuse)
+
+
+def get(url, trusted=False, settings=None, **names):
+    async def once():
+        fetcher = Fetcher(settings or Settings(), [], FakeResolver(**names))
+        try:
+            return await fetcher.get(url, trusted)
+        finally:
+            await fetcher.close()
+
+    return asyncio.run(once())
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "127.0.0.1",
+        "0.0.0.0",
+        "10.1.2.3",
+        "172.16.0.1",
+        "192.168.0.1",
+        "169.254.0.9",
+        "100.64.0.1",
+        "224.0.0.1",
+        "::1",
+        "::",
+        "fd00::1",
+        "fe80::1",
+        "fec0::1",
+        "::ffff:10.0.0.1",
+        "64:ff9b::a00:1",
+        "2002:a00:1::",
+        "::10.0.0.1",
+    ],
+)
+def test_private_addresses(address):
+    assert is_private(address)
+
+
+def test_public_addresses():
+    assert not any(
+        map(is_private, (PUBLIC, "2606:2800::1", f"::ffff:{PUBLIC}", f"64:ff9b::{PUBLIC}"))
+    )
+
+
+def test_a_private_address_is_refused_by_literal_and_by_name():
+    for url in ("http://10.0.0.1/", "http://[::1]:81/", "http://inside/"):
+        assert get(url, inside=["10.0.0.1"]).cause == causes.PRIVATE
+
+
+def test_trust_or_the_setting_lets_the_request_begin():
+    allowed = Settings(scope=ScopeSettings(allow_private=True))
+    assert get("http://inside/", trusted=True, inside=["10.0.0.1"]).kind == "outage"
+    assert get("http://inside/", settings=allowed, inside=["10.0.0.1"]).kind == "outage"
+
+
+def test_a_connection_goes_only_to_the_addresses_that_were_judged():
+    resolver = FakeResolver(mixed=["10.0.0.1", PUBLIC], rebound=["10.0.0.1"])
+    public = OneSide(Names(resolver), private=False)
+    for _ in range(2):
+        found = asyncio.run(public.resolve("mixed", 80, socket.AF_INET))
+    assert ([(entry["host"], entry["port"]) for entry in found], resolver.asked) == (
+        [(PUBLIC, 80)],
+        1,
+    )
+    with pytest.raises(OSError, match="moved"):
+        asyncio.run(public.resolve("rebound"))
+
+
+def test_the_loader_trusts_only_its_seeds():
+    resolver = FakeResolver(inside=["10.0.0.1"])
+    with Loader(Settings(), ["http://outside/"], resolver) as loader:
+        with pytest.raises(CrawlError, match=causes.PRIVATE):
+            loader.fetch("http://inside/a.xsl")
+        assert loader("http://inside/a.xsl").status == 0
+
+
+class PaperWeb:
+    """A pool that answers from a table. Hosts named `inside…` are private."""
+
+    size = 1
+
+    def __init__(self, links):
+        self.links, self.fetched = links, set()
+
+    def submit(self, batch):
+        future = Future()
+        future.set_result(Results(list(map(self.answer, batch.tasks)), 0))
+        return future
+
+    def answer(self, task):
+        private = "//inside" in task.url
+        if private and not task.trusted:
+            return Result(failure=Failure("skipped", causes.PRIVATE))
+        self.fetched.add(task.url)
+        links = self.links.get(task.url)
+        if links is None:
+            return Result(Answer(1, 404, b"", private), failure=Failure("gone", "HTTP 404"))
+        if isinstance(links, str):
+            return Result(Answer(1, 302, b"", private, location=links))
+        answer = Answer(1, 200, b"", private, Copy(1, "", 0, "", "", "", ""), fresh=True)
+        return Result(answer, Parsed(None, "", links, [""] * len(links), None, (), (), (), None))
+
+
+def test_trust_passes_only_along_private_pages(tmp_path):
+    web = PaperWeb(
+        {
+            "http://outside/": ["http://inside/admin", "http://inside2/", "http://outside/r"],
+            "http://outside/r": "http://inside/by-redirect",
+            "http://inside/": ["http://inside/wiki", "http://outside/back"],
+            "http://outside/back": ["http://inside/again"],
+        }
+    )
+    settings = load_settings(None, {"scope.kind": "any", "fetch.delay": 0})
+    with Writer(tmp_path) as store:
+        driver = Driver(
+            store, settings, [Seed("http://outside/"), Seed("http://inside/")], web, False
+        )
+        driver.planner.start(everything=False)
+        driver.run(False, threading.Event(), lambda progress: None)
+        assert store.count("cause = ? AND role = 'page'", causes.PRIVATE) == 4
+    private = {url for url in web.fetched if "//inside" in url}
+    assert private == {"http://inside/robots.txt", "http://inside/", "http://inside/wiki"}

@@ -1,0 +1,46 @@
+"""A call that passes a cap, or dies, fails alone."""
+
+import os
+import time
+
+import pytest
+
+from xmlcrawl import Overrun
+from xmlcrawl.sandbox import Sandbox, capped
+
+
+class Tenant:
+    def spin(self):
+        with capped("the loop"):
+            sum(range(10**15))  # it never lets go of the interpreter's lock
+
+    def grow(self):
+        hoard = b"x" * 400_000_000
+        time.sleep(30)
+        return len(hoard)
+
+    def die(self):
+        os._exit(3)
+
+    def divide(self, a, b):
+        print("noise")
+        return a / b
+
+
+@pytest.mark.parametrize(
+    ("method", "seconds", "label", "message"),
+    [
+        ("spin", 0.5, "the loop", "0.5 s"),
+        ("grow", 20, "grow", "300 MB"),
+        ("die", 20, "die", "exit 3"),
+    ],
+)
+def test_the_next_call_gets_a_new_process(method, seconds, label, message):
+    sandbox = Sandbox(Tenant, seconds, 300)
+    with pytest.raises(Overrun, match=message) as caught:
+        sandbox.call(method)
+    assert (caught.value.label, caught.value.at_cap) == (label, method != "die")
+    assert sandbox.call("divide", 6, 3) == 2
+    with pytest.raises(ZeroDivisionError):
+        sandbox.call("divide", 1, 0)
+    sandbox.close()

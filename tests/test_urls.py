@@ -1,0 +1,33 @@
+"""One spelling for each address."""
+
+import ada_url
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from xmlcrawl.urls import normalise
+
+
+@pytest.mark.parametrize(
+    ("url", "normal"),
+    [
+        ("http://u:p@h/%7ea/%2f%e4#f", "http://h/~a/%2F%E4"),
+        ("http://h/a@b?c=d@e", "http://h/a@b?c=d@e"),
+        ("http://h/a;JSESSIONID=AB.n1?x=1&PHPSESSID=z&y", "http://h/a?x=1&y"),
+        ("http://h/(S(abcdefghijklmnopqrstuvwx))/a", "http://h/a"),
+        ("http://h/a?sid=" + "0f" * 16, "http://h/a"),
+        ("http://h/a;v=2?sid=12&session=spring", "http://h/a;v=2?sid=12&session=spring"),
+    ],
+)
+def test_normalise(url, normal):
+    assert normalise(url) == normal
+
+
+PIECES = ["/", "%", "%41", "%25", "4", "1", "%2e", "?", "&", "=", ";", "jsessionid", "é", "@", "#"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_a_normal_url_stays_as_it_is(path):
+    once = normalise(ada_url.normalize_url("http://h/" + path))
+    assert once.startswith("http://h/")
+    assert normalise(once) == once

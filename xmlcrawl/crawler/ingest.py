@@ -1,0 +1,166 @@
+"""Take another crawler's WARC and ARC records as if they were our own fetches."""
+
+import contextlib
+import gzip
+import threading
+import time
+import zlib
+from collections.abc import Generator, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import ada_url
+from msgspec.structs import replace
+from warcio import ArchiveIterator
+from warcio.bufferedreaders import BufferedReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler.answers import copy_of, describe, failure_of
+from xmlcrawl.crawler.messages import Result
+from xmlcrawl.crawler.recorder import Recorder
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.parse import may_hold_text
+from xmlcrawl.store import Role, Writer
+from xmlcrawl.store.rows import NEW_VERSION
+from xmlcrawl.store.warc import Capture, capture_of
+from xmlcrawl.urls import host_of, normalise, origin_of
+
+_COMMIT_SECONDS = 5
+_DAMAGE = (
+    ArchiveLoadFailed,
+    StatusAndHeadersParserException,
+    EOFError,
+    ValueError,
+    AttributeError,
+    zlib.error,
+)
+
+
+def check_archive(path: Path) -> None:
+    try:
+        with contextlib.closing(_records(path)) as records:
+            next(records)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror or error}") from error
+    except (*_DAMAGE, StopIteration) as error:
+        raise ConfigError(f"{path} is not a WARC or ARC file, plain or gzipped") from error
+
+
+def _records(path: Path) -> Generator[Any, None, None]:
+    """gzip reads a file that was packed whole as well as one packed by the record."""
+    with path.open("rb") as file:
+        packed = file.peek(2).startswith(b"\x1f\x8b")
+        yield from ArchiveIterator(gzip.GzipFile(fileobj=file) if packed else file, arc2warc=True)
+
+
+class Ingester:
+    """Records may come in any order: a URL's latest capture is the one that counts."""
+
+    def __init__(self, store: Writer, recorder: Recorder, settings: Settings) -> None:
+        self._store, self._recorder, self._max_bytes = store, recorder, settings.fetch.max_bytes
+        self._payloads: dict[str, int] = {}  # the visit that holds each, by the archive's digest
+        self._revisits: list[tuple[Capture, str]] = []
+        self._left_out = 0
+
+    def read(self, paths: Sequence[Path], stop: threading.Event) -> list[str]:
+        """Returns notes on what could not be taken."""
+        notes, next_commit = [], time.monotonic() + _COMMIT_SECONDS
+        for path in paths:
+            for found in self._captures(path):
+                if isinstance(found, str):
+                    notes.append(found)
+                elif stop.is_set():
+                    return notes
+                else:
+                    self._take(*found)
+                if time.monotonic() > next_commit:
+                    self._store.commit()
+                    next_commit = time.monotonic() + _COMMIT_SECONDS
+        if self._revisits:
+            sql = "SELECT digest, copy FROM urls WHERE copy"
+            self._payloads = dict(self._store.db.execute(sql)) | self._payloads
+        for capture, digest in self._revisits:
+            if visit := self._payloads.get(digest):
+                self._take(replace(capture, payload=self._store.response(visit).body), digest)
+            else:
+                self._store.insert(capture.url, host_of(capture.url), "page")  # listed as lacking
+        if self._left_out:
+            notes.append(
+                f"Left out {self._left_out:,} records: malformed, or past fetch.max_bytes."
+            )
+        return notes
+
+    def _captures(self, path: Path) -> Iterator[tuple[Capture, str] | str]:
+        count = 0
+        try:
+            for record in _records(path):
+                capture, count = self._capture(record), count + 1
+                digest = record.rec_headers.get("WARC-Payload-Digest", "")
+                if capture and record.rec_type == "revisit":
+                    self._revisits.append((capture, digest))
+                elif capture:
+                    yield capture, digest
+        except (*_DAMAGE, OSError):
+            yield f"{path} is cut short or damaged after record {count:,}; the rest is left out."
+
+    def _capture(self, record: Any) -> Capture | None:
+        target = record.rec_headers.get("WARC-Target-URI", "")
+        if record.rec_type not in ("response", "resource", "revisit") or not target.startswith(
+            "http"
+        ):
+            return None
+        payload = record.content_stream().read(self._max_bytes + 1)
+        while record.raw_stream.read(1 << 20):
+            pass
+        if record.raw_stream.limit:
+            raise EOFError  # half a page must not pass for the whole
+        try:
+            url = normalise(ada_url.normalize_url(target))
+            when = datetime.fromisoformat(record.rec_headers.get("WARC-Date", "")).timestamp()
+            if len(payload) > self._max_bytes:
+                raise ValueError
+            if record.rec_type == "resource":
+                fields = [(b"Content-Type", (record.content_type or "").encode())]
+                return Capture.of(url, when, b"HTTP/1.1 200 OK", fields, payload)
+            if not record.http_headers:
+                return None
+            coding = record.http_headers.get("Content-Encoding", "").lower()
+            if (
+                coding in BufferedReader.get_supported_decompressors()
+                or record.rec_type == "revisit"
+            ):
+                record.http_headers.remove_header("Content-Encoding")  # warcio has undone it
+                record.http_headers.remove_header("Content-Length")
+            capture = capture_of(record, url, when, payload)
+        except (ValueError, IndexError):
+            self._left_out += 1
+            return None
+        return None if capture.status in (206, 304) else capture
+
+    def _take(self, capture: Capture, digest: str) -> None:
+        store, url = self._store, capture.url
+        role: Role = "page" if may_hold_text(capture.header("content-type"), url) else "asset"
+        store.insert(url, host_of(url), "robots" if url == f"{origin_of(url)}/robots.txt" else role)
+        row = store.row(url)
+        assert row
+        if row.tried and any(
+            (v.time, v.status) == (capture.time, capture.status) for v in store.visits(row)
+        ):
+            return  # taken before
+        if capture.time < row.checked:
+            answer = describe(capture, False, None)
+            note = NEW_VERSION if answer.copy else f"HTTP {answer.status}"
+            visit: int | None = store.add_visit(
+                row.id, answer.time, answer.status, note, answer.record
+            )
+        else:
+            if row.state == "skipped":
+                store.update(row.id, state="new", cause="")
+            answer = describe(capture, False, copy_of(row))
+            self._recorder.record(row, Result(answer, failure=failure_of(answer)))
+            visit = store.db.execute("SELECT copy FROM urls WHERE id = ?", (row.id,)).fetchone()[0]
+        if digest and visit and answer.copy:
+            self._payloads[digest] = visit
