@@ -1,0 +1,1 @@
+"""Thin adapters that bring the parser to other crawlers."""

@@ -1,0 +1,94 @@
+"""A page that Nutch fetched -> what Nutch keeps of it, or nothing if it is for another parser."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.answers import is_outage
+from xmlcrawl.crawler.loader import Loader
+from xmlcrawl.crawler.robots import product_token
+from xmlcrawl.errors import CrawlError
+from xmlcrawl.library import Shelf
+from xmlcrawl.model import Document, Needs, Resources, Response
+from xmlcrawl.parse import ContainedReader, Unreadable, settle
+from xmlcrawl.parse.links import absolute
+
+_OUR_METHODS = frozenset({"vocabulary", "render", "rule", "css", "schema", "xlink"})
+_LASTING = (causes.ROBOTS, causes.PRIVATE, causes.TOO_LARGE, causes.REDIRECTS, "another origin")
+
+
+class Page(Struct, frozen=True):
+    """The fields of XSLParser.Page in the Java plugin."""
+
+    title: str
+    text: str
+    outlinks: list[tuple[str, str]]
+    metadata: dict[str, str]
+
+
+def page_of(document: Document) -> Page:
+    """Nutch leaves robots directives to each parser; this applies them as parse-html does.
+
+    Its indexer looks only for `noindex` in the `robots` metadata.
+    """
+    robots = ",".join(word for word in ("noindex", "nofollow") if getattr(document, word))
+    metadata = {"robots": robots}
+    outlinks = []
+    if not document.nofollow:
+        outlinks = [(link.url, link.anchor) for link in document.links if not link.nofollow]
+        outlinks += ((url, "") for url in document.leads)
+    if document.noindex:
+        return Page("", "", outlinks, metadata)
+    metadata |= {"description": document.description, "keywords": document.keywords}
+    metadata = {name: value for name, value in metadata.items() if value}
+    return Page(document.title, document.content, outlinks, metadata)
+
+
+class NutchReader:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        agent = product_token(settings.fetch.user_agent)
+        self._reader = ContainedReader(settings.parse, agent=agent)
+        self._loader = Loader(settings)
+        self._shelf = Shelf(self._load)
+
+    def read(self, response: Response) -> Page | None:
+        """Raises ParseError for a page past a cap, and CrawlError while its stylesheet is down."""
+        url = absolute(response.url, "")
+        if not url.startswith(("http:", "https:")):  # a file's stylesheet could name any other file
+            return None
+
+        def load(resource: str) -> Response:
+            self._loader.trust(url)  # Nutch has fetched from this host, private or not
+            return self._shelf.load(resource)
+
+        try:
+            document = settle(self._ask, replace(response, url=url), load, self._shelf.held)
+        except Unreadable:
+            return None
+        return page_of(document) if document.method in _OUR_METHODS else None
+
+    def close(self) -> None:
+        self._loader.close()
+        self._reader.close()
+
+    def _ask(self, response: Response, resources: Resources) -> Document | Needs:
+        answer = self._reader.read(response, resources)
+        for url in answer.resources if isinstance(answer, Document) else ():
+            if is_outage((resource := resources[url]).status):
+                why = (
+                    f"{url} answered {resource.status}"
+                    if resource.status
+                    else resource.body.decode()
+                )
+                raise CrawlError(f"{causes.RESOURCE_DOWN}: {why}")
+        return answer
+
+    def _load(self, url: str) -> Response:
+        try:
+            return self._loader.fetch(url, anywhere=False)
+        except CrawlError as error:
+            is_lasting = str(error).endswith(_LASTING)
+            return Response(url, str(error).encode(), status=403 if is_lasting else 0)
