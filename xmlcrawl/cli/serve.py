@@ -1,0 +1,113 @@
+"""xmlcrawl serve"""
+
+import argparse
+import contextlib
+import logging
+import os
+import signal
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from xmlcrawl.cli.common import add_dir, printable
+from xmlcrawl.errors import StoreError
+from xmlcrawl.web.options import Options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_dir(parser)
+    add = parser.add_argument
+    add("--solr", default="", metavar="URL", help="search this Solr core, not the embedded index")
+    add("--host", default="127.0.0.1", help="the address to listen on (127.0.0.1)")
+    add("--port", type=int, default=8080, help="the port (8080); 0 takes any free one")
+    add("--title", default="", help="the name on the search page")
+    add("--public-url", default="", metavar="URL", help="the address behind a reverse proxy")
+    add("--trusted-proxy", default="", metavar="ADDRESS", help="believe its X-Forwarded-For")
+    add("--allow-host", action="append", metavar="NAME", help="answer to this host name too")
+    add(
+        "--allow-folder",
+        action="append",
+        type=Path,
+        metavar="FOLDER",
+        help="let the console crawl files under this folder",
+    )
+    add("--no-console", action="store_true", help="serve only the search page and its API")
+    add("--reset-password", action="store_true", help="print a new console password, and exit")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.reset_password:
+        from xmlcrawl.web.console.password import Password
+
+        print(f"Console password: {Password(args.dir).renew()}")
+        return 0
+    options = Options(
+        folder=args.dir,
+        solr=args.solr,
+        host=args.host,
+        port=args.port,
+        title=args.title,
+        public_url=args.public_url,
+        allowed_hosts=tuple(args.allow_host or ()),
+        trusted_proxy=args.trusted_proxy,
+        console=not args.no_console,
+        allowed_folders=tuple(args.allow_folder or ()),
+    )
+    _serve(options, browse=False)
+    return 0
+
+
+def serve_until_stopped(folder: Path, port: int, browse: bool = False) -> None:
+    """Print the address, and serve until Ctrl-C."""
+    _serve(Options(folder, port=port), browse)
+
+
+def _serve(options: Options, browse: bool) -> None:
+    from xmlcrawl.web.app import application
+    from xmlcrawl.web.server import address_of, listen, make_server
+
+    logging.basicConfig(format="xmlcrawl: %(message)s")
+    with listen(options) as listener, contextlib.ExitStack() as stack:
+        address = address_of(listener, options)
+        print(f"Search:   {address}")
+        options = replace(options, console=_prepare_console(options, address))
+        app = stack.enter_context(application(options))
+        server = make_server(app, listener, options)
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, before)
+        print("Ctrl-C stops the server.", flush=True)
+        if browse and _has_a_screen():
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.run()  # it returns on KeyboardInterrupt
+
+
+def _prepare_console(options: Options, address: str) -> bool:
+    """Whether there is to be one. A folder that is read-only can still be searched."""
+    from xmlcrawl.web.console.password import Password
+    from xmlcrawl.web.crawls import Crawls
+
+    try:
+        if options.console:
+            password = Password(options.folder)
+            said = "as before; --reset-password makes a new one"
+            if not password.hashed():
+                said = f"{password.renew()} (note it down: it is shown only once)"
+            print(f"Console:  {address}console/\nPassword: {said}")
+            return True
+        trouble = f"no crawl in {options.folder}: name its folder with --dir"
+    except StoreError as error:
+        trouble = str(error)
+    if not Crawls(options.folder, options.solr).searchable():
+        raise StoreError(trouble)
+    if options.console:
+        print(f"xmlcrawl: the console is off: {printable(trouble)}", file=sys.stderr)
+    return False
+
+
+def _has_a_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    graphical = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return bool(graphical) or sys.platform in ("darwin", "win32")

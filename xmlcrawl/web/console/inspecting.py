@@ -1,0 +1,111 @@
+"""A crawl's pages, why each is or is not indexed, and its stylesheets' vocabularies."""
+
+import contextlib
+import io
+
+from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from xmlcrawl.crawler.seeds import join_path, stored_url
+from xmlcrawl.errors import ConfigError, ParseError
+from xmlcrawl.store import Store
+from xmlcrawl.store.report import page_report, standings, why
+from xmlcrawl.store.rows import NEW_VERSION
+from xmlcrawl.web.console.state import crawl_named
+from xmlcrawl.web.console.stylesheets import Evidence, stylesheets_of
+from xmlcrawl.web.language import _
+from xmlcrawl.web.services import services
+
+_ROWS = 100
+_LAST_PAGE = 10**6
+
+blueprint = Blueprint("inspecting", __name__, url_prefix="/crawls/<name>")
+
+
+@blueprint.get("/pages")
+def pages(name: str) -> ResponseReturnValue:
+    crawl, text = crawl_named(name), request.args.get("q", "").strip()
+    number = min(max(request.args.get("page", 1, int), 1), _LAST_PAGE)
+    skip, cause = (number - 1) * _ROWS, request.args.get("cause")
+    with Store(crawl.folder) as store:
+        if cause:
+            found = standings(store, cause, skip + _ROWS + 1)[skip:]
+            rows = [(each.url, each.kind == "noted", each.detail or each.cause) for each in found]
+        else:
+            with contextlib.suppress(ConfigError):  # it is only part of an address
+                if text and store.row(url := stored_url(store, text)):
+                    return redirect(url_for(".page", name=name, url=url))
+            escaped = join_path("file:///", f"x{text}x")[len("file:///x") : -1]
+            where = "role != 'robots' AND (instr(lower(url), lower(?)) OR instr(url, ?))"
+            where += " ORDER BY id LIMIT ? OFFSET ?"
+            matching = list(store.rows(where, text, escaped or text, _ROWS + 1, skip))
+            rows = [(row.url, row.twin is not None, why(store, row)) for row in matching]
+    return render_template(
+        "console/pages.html",
+        crawl=crawl,
+        rows=rows[:_ROWS],
+        text=text,
+        cause=cause,
+        number=number,
+        more=len(rows) > _ROWS,
+    )
+
+
+@blueprint.get("/page")
+def page(name: str) -> ResponseReturnValue:
+    crawl, url = crawl_named(name), request.args.get("url")
+    if not url:
+        return redirect(url_for(".pages", name=name))
+    with Store(crawl.folder) as store:
+        account = page_report(store, url)
+        entry = store.entry(account.url)
+    return render_template(
+        "console/page.html", crawl=crawl, page=account, entry=entry, new_version=NEW_VERSION
+    )
+
+
+@blueprint.get("/original")
+def original(name: str) -> Response:
+    """A download, so that the browser never shows it in our origin."""
+    visit = request.args.get("visit", 0, int)
+    with Store(crawl_named(name).folder) as store:
+        history = page_report(store, request.args.get("url", "")).history
+        if not any(each.id == visit and each.note == NEW_VERSION for each in history):
+            abort(404)
+        stored = store.response(visit)
+    file_name = stored.url.partition("?")[0].rpartition("/")[2] or "index"
+    return send_file(
+        io.BytesIO(stored.body), "application/octet-stream", True, file_name, max_age=0
+    )
+
+
+@blueprint.get("/stylesheets")
+def stylesheets(name: str) -> str:
+    crawl = crawl_named(name)
+    with Store(crawl.folder) as store:
+        return render_template(
+            "console/stylesheets.html", crawl=crawl, stylesheets=stylesheets_of(store)
+        )
+
+
+@blueprint.get("/vocabulary")
+def vocabulary(name: str) -> ResponseReturnValue:
+    """As the page at `url` is read."""
+    crawl, url = crawl_named(name), request.args.get("url")
+    if not url:
+        return redirect(url_for(".stylesheets", name=name))
+    with Store(crawl.folder) as store:
+        if not any(row.copy for row in store.chain(url)):
+            abort(404, _("The crawl holds no copy of this page."))
+        try:
+            explanation = services().archived.explain(crawl.folder, url)
+        except ParseError as error:
+            abort(422, f"{url}: {error}")
+        return render_template(
+            "console/vocabulary.html",
+            crawl=crawl,
+            url=url,
+            explanation=explanation,
+            evidence=Evidence(store, explanation.vocabulary).at,
+        )

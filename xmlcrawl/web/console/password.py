@@ -1,0 +1,38 @@
+"""The console's password. It is made at random, and only its scrypt hash is kept."""
+
+import secrets
+from pathlib import Path
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from xmlcrawl.errors import StoreError
+from xmlcrawl.web.console.private import write_privately
+
+FILE = "console.password"
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that look alike
+
+
+class Password:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE
+
+    def hashed(self) -> str:
+        """Empty when there is none. Read each time, so that a reset needs no restart."""
+        try:
+            return self._path.read_text("ascii", "replace").strip()
+        except FileNotFoundError:
+            return ""
+        except OSError as error:
+            raise StoreError(f"cannot read {self._path}: {error.strerror}") from error
+
+    def renew(self) -> str:
+        """Returns the new password, of 79 bits."""
+        password = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
+        write_privately(self._path, generate_password_hash(password) + "\n")
+        return password
+
+    def matches(self, typed: str) -> bool:
+        try:
+            return check_password_hash(self.hashed(), typed.strip().lower())
+        except (TypeError, ValueError):  # the file is damaged
+            return False

@@ -1,0 +1,49 @@
+"""English or Chinese: which a visitor gets, and the translations in zh.toml."""
+
+import functools
+from pathlib import Path
+
+from flask import Flask, Response, request
+
+from xmlcrawl.files import read_toml
+
+LANGUAGES = ("en", "zh")
+_COOKIE = "xmlcrawl-lang"
+
+
+def language() -> str:
+    """The one just chosen, else the one chosen earlier, else the browser's."""
+    offered = (tag[:2].lower() for tag, quality in request.accept_languages if quality)
+    wishes = (request.args.get("lang"), request.cookies.get(_COOKIE), *offered)
+    return next((wish for wish in wishes if wish in LANGUAGES), LANGUAGES[0])
+
+
+@functools.cache
+def chinese() -> dict[str, str]:
+    return read_toml(Path(__file__).with_name("zh.toml"))
+
+
+def _(text: str) -> str:
+    return chinese().get(text, text) if language() == "zh" else text
+
+
+def _counted(one: str, many: str, count: int) -> str:
+    return one if count == 1 and language() == "en" else _(many)
+
+
+def install(app: Flask) -> None:
+    # In a template _() trusts its text as markup; the filter is for text that the store gives.
+    app.jinja_env.add_extension("jinja2.ext.i18n")
+    app.jinja_env.install_gettext_callables(_, _counted, newstyle=True)  # type: ignore[attr-defined]
+    app.add_template_filter(_, "translated")
+    app.add_template_global(language)
+    app.after_request(_remember)
+
+
+def _remember(response: Response) -> Response:
+    if request.endpoint != "static":
+        response.vary.update(("Accept-Language", "Cookie"))
+    if request.args.get("lang") in LANGUAGES:
+        path = request.script_root or "/"
+        response.set_cookie(_COOKIE, language(), 365 * 86400, path=path, samesite="Lax")
+    return response

@@ -1,0 +1,101 @@
+"""A crawled page's HTML -> a fragment that is safe inside our own page.
+
+The site's styles, scripts, forms and frames go. nh3 has the last word on every tag and attribute.
+"""
+
+from urllib.parse import quote
+
+import nh3
+from msgspec import Struct
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from xmlcrawl.model import Response
+from xmlcrawl.parse.elements import SILENT
+from xmlcrawl.parse.links import Addresses
+from xmlcrawl.store import Store
+
+_ID_PREFIX = "copy-"  # so that the page's ids cannot stand in for ours
+_INVISIBLE = "[hidden], [style*='display:none' i], [style*='display: none' i]"
+_cleaner = nh3.Cleaner(
+    tags=(nh3.ALLOWED_TAGS - SILENT - {"area", "map", "center"}) | {"address", "section", "tfoot"},
+    clean_content_tags=SILENT | {"select", "svg", "textarea"},
+    attributes={
+        "*": {"id", "lang", "dir", "title"},
+        "a": {"href"},
+        "img": {"src", "alt"},
+        "ol": {"start", "type"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan", "scope"},
+    },
+    url_schemes={"http", "https", "mailto", "data"},
+    link_rel="nofollow noreferrer",
+    id_prefix=_ID_PREFIX,
+)
+
+
+class Readable(Struct, frozen=True):
+    html: str
+    withheld: bool = False  # the page says noarchive
+
+
+class Targets:
+    """Where the links and images of one stored page lead."""
+
+    def __init__(self, store: Store, url: str, copies: str, images: str) -> None:
+        self._store, self._url, self._copies, self._images = store, url, copies, images
+        entry = store.entry(url)
+        self._assets = frozenset(entry.document.assets if entry else ())
+        self._known: dict[str, str] = {url: ""}
+
+    def link(self, url: str, fragment: str) -> str:
+        """To the stored copy if there is one, else to the live page."""
+        if url not in self._known:
+            rows = (row for row in self._store.chain(url) if row.twin is not None)
+            self._known[url] = next((self._copies + quote(row.url, "") for row in rows), url)
+        target = self._known[url]
+        if target == url:
+            return f"{url}#{fragment}".removesuffix("#")
+        return f"{target}#{_ID_PREFIX}{fragment}" if fragment else target or "#"
+
+    def image(self, url: str) -> str:
+        held = url in self._assets and any(row.copy for row in self._store.chain(url))
+        return self._images + quote(url, "") if held else ""
+
+
+def make_readable(html: str, original: Response, targets: Targets) -> Readable:
+    tree = LexborHTMLParser(html)
+    metas = tree.css("meta[name=robots i], meta[name=xmlcrawl i]")
+    if "noarchive" in " ".join([original.robots, *(_get(m, "content") for m in metas)]).lower():
+        return Readable("", withheld=True)
+    base = tree.css_first("base[href]")
+    resolve = Addresses(original.url, _get(base, "href") if base else "").resolve
+    for node in tree.css("frame[src], iframe[src], area[href]"):
+        href = _get(node, "href" if node.tag == "area" else "src")
+        link = tree.create_node("a")
+        link.attrs["href"] = href
+        link.insert_child(_get(node, "alt") or _get(node, "title") or href)
+        (paragraph := tree.create_node("p")).insert_child(link)
+        node.replace_with(paragraph)
+    for node in reversed(tree.css(_INVISIBLE)):
+        if node.tag not in ("html", "body"):  # hidden until a script has loaded
+            node.decompose()
+    for node in tree.css("a"):
+        if name := _get(node, "name"):
+            node.attrs["id"] = _get(node, "id") or name
+        if "href" in node.attributes and not (href := _get(node, "href")).startswith("mailto:"):
+            if url := resolve(href):
+                node.attrs["href"] = targets.link(url, href.partition("#")[2])
+            else:
+                del node.attrs["href"]
+    for node in tree.css("img"):
+        source = _get(node, "src")
+        if stored := targets.image(resolve(source)):
+            node.attrs["src"] = stored
+        elif not source.startswith("data:image/"):
+            node.replace_with(f"[{alt}]" if (alt := _get(node, "alt")) else " ")
+    shown = tree.body or tree.css_first("frameset")
+    return Readable(_cleaner.clean((shown and shown.inner_html) or "").strip())
+
+
+def _get(node: LexborNode, attribute: str) -> str:
+    return (node.attributes.get(attribute) or "").strip()

@@ -1,0 +1,138 @@
+"""The search page and the JSON API: one question, two forms of answer."""
+
+import contextlib
+import math
+
+import msgspec
+from flask import Blueprint, Response, abort, render_template, request, url_for
+from msgspec import Struct
+
+from xmlcrawl.errors import ConfigError
+from xmlcrawl.index import FACETS, Hit, Results
+from xmlcrawl.store import Store
+from xmlcrawl.web.crawls import Crawl
+from xmlcrawl.web.services import asked_crawl, services
+
+PAGE_SIZE = 10
+MAX_API_LIMIT = 100
+MAX_DEPTH = 10_000  # hits; the index ranks all that come before the page
+
+blueprint = Blueprint("search", __name__)
+
+
+class Shown(Struct, frozen=True):
+    """A hit, with where its links lead. Either may be empty."""
+
+    hit: Hit
+    link: str
+    copy: str
+
+
+@blueprint.get("/")
+def page() -> tuple[str, int]:
+    crawls = services().crawls.searchable()
+    crawl = asked_crawl() if crawls else None
+    query = request.args.get("q", "").strip()
+    form = {"crawls": crawls, "crawl": crawl, "query": query, "structure": _flag("structure")}
+    if not (crawl and query):
+        return render_template("home.html", **form, size=_size(crawl)), 200
+    last = MAX_DEPTH // PAGE_SIZE
+    number = min(max(request.args.get("page", 1, int), 1), last)
+    try:
+        results = _search(crawl, PAGE_SIZE, number, facets=True)
+        if results.total and not results.hits and number > 1:  # a link from when there were more
+            number = math.ceil(results.total / PAGE_SIZE)
+            results = _search(crawl, PAGE_SIZE, number, facets=True)
+    except ConfigError as mistake:
+        if not form["structure"]:
+            raise
+        return render_template("results.html", **form, mistake=mistake, filters={}), 400
+    html = render_template(
+        "results.html",
+        **form,
+        results=results,
+        shown=_with_links(crawl, results.hits),
+        filters=_filters(),
+        number=number,
+        first=(number - 1) * PAGE_SIZE + 1,
+        last=min(math.ceil(results.total / PAGE_SIZE), last),
+    )
+    return html, 200
+
+
+@blueprint.get("/api/search")
+def api_search() -> Response:
+    limit = _number("limit", PAGE_SIZE, 0, MAX_API_LIMIT)
+    number = _number("page", 1, 1, MAX_DEPTH // max(limit, 1))
+    try:
+        return _json(_search(asked_crawl(), limit, number, _flag("facets")))
+    except ConfigError as mistake:
+        if not _flag("structure"):
+            raise
+        abort(400, str(mistake))
+
+
+@blueprint.get("/api/crawls")
+def api_crawls() -> Response:
+    crawls = services().crawls.searchable().values()
+    return _json({"crawls": [{"name": crawl.name, "pages": _size(crawl)} for crawl in crawls]})
+
+
+@blueprint.get("/robots.txt")
+def robots() -> Response:
+    return Response("User-agent: *\nDisallow: /\n", mimetype="text/plain")
+
+
+def _search(crawl: Crawl, limit: int, number: int, facets: bool) -> Results:
+    structure, searcher = _flag("structure"), services().searchers.of(crawl)
+    with services().slow_turn() if structure else contextlib.nullcontext():
+        return searcher.search(
+            request.args.get("q", ""),
+            limit=limit,
+            page=number,
+            filters=_filters(),
+            facets=facets,
+            structure=structure,
+        )
+
+
+def _filters() -> dict[str, str]:
+    return {name: request.args[name] for name in FACETS if request.args.get(name)}
+
+
+def _flag(name: str) -> bool:
+    return request.args.get(name, "").lower() not in ("", "0", "false", "no", "off")
+
+
+def _number(name: str, default: int, least: int, most: int) -> int:
+    number = request.args.get(name, -1, int) if request.args.get(name) else default
+    if not least <= number <= most:
+        abort(400, f"{name} must be a whole number from {least} to {most}")
+    return number
+
+
+def _with_links(crawl: Crawl, hits: list[Hit]) -> list[Shown]:
+    """A Solr core may hold pages that the folder does not, and so any text as a URL."""
+    held: set[str] = set()
+    if crawl.stored:
+        with Store(crawl.folder) as store:
+            held = {hit.url for hit in hits if (row := store.row(hit.url)) and row.twin is not None}
+    shown = []
+    for hit in hits:
+        link, copy = hit.url if hit.url.startswith(("http://", "https://")) else "", ""
+        if hit.url in held:
+            link = url_for("copies.go", crawl=crawl.name, url=hit.url)
+            copy = f"{link}&copy=1"
+        shown.append(Shown(hit, link, copy))
+    return shown
+
+
+def _size(crawl: Crawl | None) -> int | None:
+    if not (crawl and crawl.stored):
+        return None
+    with Store(crawl.folder) as store:
+        return store.count("twin IS NOT NULL")
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), mimetype="application/json")
