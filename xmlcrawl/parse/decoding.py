@@ -1,9 +1,9 @@
-"""Which label says how XML and CSS are encoded. w3lib does the decoding, as browsers do it."""
+"""Which label says how XML is encoded. w3lib does the decoding, as browsers do it."""
 
 import re
 
 from w3lib.encoding import (
-    html_to_unicode,
+    html_encoding,
     http_content_type_encoding,
     read_bom,
     resolve_encoding,
@@ -13,6 +13,7 @@ from w3lib.encoding import (
 from xmlcrawl.model import Response
 
 _DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>", re.I)
+_GARBLED = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd]")  # controls, private use, errors
 _LABEL = re.compile(rb"""encoding\s*=\s*["']\s*([\w.:-]+)""", re.I)
 
 
@@ -30,36 +31,46 @@ def xml_as_utf8(response: Response, problems: list[str]) -> tuple[bytes, str]:
         encoding = "utf-16-le" if body[0] else "utf-16-be"
     else:
         encoding = http_content_type_encoding(response.content_type) or _declared(body)
-        if encoding.startswith("utf-16"):  # it would have a mark, or NULs among its first bytes
+        if encoding.startswith("utf-16") or not encoding:  # UTF-16 would have shown itself above
             encoding = "utf-8"
-    if not (encoding == "utf-8" and body.isascii()):
+    if encoding != "utf-8" or not _is_utf8(body):
         text = to_unicode(body, encoding)
-        if "\ufffd" in text and not encoding.startswith("utf-16"):
-            encoding, text = _relabelled(body, encoding, text, problems)
-            body = text.encode()
-        elif encoding != "utf-8":
-            body = text.encode()
+        if not encoding.startswith("utf-16"):
+            encoding, text = _checked(body, encoding, text, problems)
+        body = text.encode()
     if declaration := _DECLARATION.match(body):
         body = b"\n" * declaration[0].count(b"\n") + body[declaration.end() :]
     return body, encoding
 
 
+def _is_utf8(body: bytes) -> bool:
+    try:
+        return body.isascii() or bool(body.decode())
+    except UnicodeDecodeError:
+        return False
+
+
 def _declared(body: bytes) -> str:
     declaration = _DECLARATION.match(body)
     label = declaration and _LABEL.search(declaration[0])
-    return (label and resolve_encoding(label[1].decode())) or "utf-8"
+    return (label and resolve_encoding(label[1].decode())) or ""
 
 
-def _relabelled(body: bytes, encoding: str, text: str, problems: list[str]) -> tuple[str, str]:
-    """The encoding and text of a body that does not fit its label."""
-    stray = text.count("\ufffd") - body.count("\ufffd".encode())
-    if stray <= 0:
+def _checked(body: bytes, encoding: str, text: str, problems: list[str]) -> tuple[str, str]:
+    """The encoding and the text. The label holds unless the bytes prove it wrong."""
+    declared = _declared(body)
+    if _is_utf8(body):
+        if body.isascii() or not (declared == "utf-8" or _GARBLED.search(text)):
+            return encoding, text
+        found = "utf-8"
+    elif not (stray := text.count("\ufffd")):
         return encoding, text
-    found, guess = html_to_unicode(None, _DECLARATION.sub(b"", body, count=1))
-    if "\ufffd" not in (by_declaration := to_unicode(body, _declared(body))) and found != "utf-8":
-        found, guess = _declared(body), by_declaration
-    elif found != "utf-8" and 2 * stray < len(text) - len(text.encode("ascii", "ignore")):
+    elif declared[:3] not in ("", "utf") and "\ufffd" not in to_unicode(body, declared):
+        found = declared
+    elif 2 * stray < len(text) - len(text.encode("ascii", "ignore")):
         problems.append(f"some bytes are not {encoding}")
         return encoding, text
+    else:
+        found = html_encoding(None, _DECLARATION.sub(b"", body, count=1))
     problems.append(f"labelled {encoding}, but read as {found}")
-    return found, guess
+    return found, to_unicode(body, found)

@@ -125,13 +125,14 @@ class _Files(etree.Resolver):
 
     def resolve(self, url: str | None, public_id: str | None, context: Any) -> Any:
         # Neither None nor resolve_empty() will do: with both, libxml2 opens the file itself.
-        text, base = b"", url
+        text, url = b"", absolute(self._supply.page_url, url or "")
         try:
-            response = self._supply.get(absolute(self._supply.page_url, url or ""))
-            text, base = xml_as_utf8(response, self._problems)[0], response.url
+            response = self._supply.get(url)
+            text, url = xml_as_utf8(response, self._problems)[0], response.url
         except Unavailable as error:
-            self._problems.append(f"DTD: {error}")
-        return self.resolve_string(_anchored(text, base or ""), context, base_url=base)
+            if self._supply.allows(url):
+                self._problems.append(f"DTD: {error}")
+        return self.resolve_string(_anchored(text, url), context, base_url=url)
 
 
 def _load(address: str, subset: bytes, supply: Supply) -> Dtd:

@@ -1,5 +1,7 @@
 """Reads HTML, parsed as HTML5."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from xmlcrawl.parse.elements import (
@@ -17,6 +19,12 @@ _NOTABLE = SILENT | HEADINGS | set(LINK_ATTRIBUTES) | set(NOTES)
 _MAYBE_ABSTRACT = ",".join(
     f"[{name}*={word} i]" for word in ABSTRACT_WORDS for name in ("class", "id")
 )
+_SELF_CLOSED = re.compile(r"<(?!br\b)([\w:.-]++)([^<>]*)/>", re.I)
+
+
+def from_xml_syntax(text: str) -> str:
+    """HTML that was written as XML, for an HTML parser, to which `<script/>` is a start tag."""
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", text)
 
 
 def read_html(html: str | bytes, method: str = "html", extras: Extras = ()) -> Reading:

@@ -32,8 +32,8 @@ _NO_TEXT_NAME = re.compile(
 _PROLOG = re.compile(
     rb"(?:\s|<\?[^>]*>|<!--.*?-->)*+<(!doctype\s+)?([^\s<>/\[]+)([^>]*)", re.S | re.I
 )
-_HTML_TAGS = frozenset(b"html head body title meta script frameset p div h1 a table br".split())
-_XML_ROOTS = frozenset(b"rss feed rdf:rdf opml urlset sitemapindex".split())
+_HTML_TAG = re.compile(rb"<(html|frameset|script|br)[\s>]|<a\s[^<>]*href", re.I)
+_XML_ROOTS = frozenset(b"rss feed rdf opml urlset sitemapindex".split())
 
 
 class Unreadable(ParseError):
@@ -53,7 +53,7 @@ def may_hold_text(content_type: str, url: str) -> bool:
 def kind_of(response: Response) -> Kind:
     """Raises Unreadable for a type that holds no text that we read."""
     media = media_type(response.content_type)
-    kind = _labelled(media)
+    kind = _labelled(media) or ("xml" if _named_xml(response.url) else None)
     if not may_hold_text(media, response.url):
         raise Unreadable(f"its type, {media}, holds no text that xmlcrawl reads")
     head = _head(response.body)
@@ -64,11 +64,11 @@ def kind_of(response: Response) -> Kind:
         raise Unreadable(f"a {name[0]} file holds no text that xmlcrawl reads")
     if marked := _markup(head, kind):
         return marked
-    if kind in ("html", "xml") and (b"<" in head or kind == "html"):
+    if kind == "html" or (kind == "xml" and b"<" in head and _labelled(media)):
         return kind
     if b"\0" in head:
         raise Unreadable("it is a binary file, which holds no text that xmlcrawl reads")
-    return "text"
+    return "xml" if kind == "xml" and b"<" in head else "text"
 
 
 def unpacked(response: Response) -> Response:
@@ -96,7 +96,7 @@ def _labelled(media: str) -> Kind | None:
 
 
 def _named_xml(url: str) -> bool:
-    return url.partition("?")[0].lower().endswith(".xml")
+    return url.partition("?")[0].lower().endswith((".xml", ".xhtml"))
 
 
 def _head(body: bytes) -> bytes:
@@ -113,16 +113,16 @@ def _markup(head: bytes, labelled: Kind | None) -> Kind | None:
     """The kind that the start of the markup proves, if it does."""
     if not (start := _PROLOG.match(head)):
         return None
-    prolog, root = head[: start.start(2)], start[2].lower()
-    if b"<?xml-stylesheet" in prolog and (root != b"html" or b"xsl" in prolog.lower()):
-        return "xml"
-    declared = b"<?xml" in prolog
+    prolog, root = head[: start.start(2)].lower(), start[2].lower().rpartition(b":")[2]
+    declared, styled = b"<?xml" in prolog, b"<?xml-stylesheet" in prolog
     if root == b"html":
         if labelled == "xml":
-            return "xml" if b"xmlns" in head or declared else "html"
+            return "xml" if declared or b"xmlns" in head else "html"
+        if styled and labelled != "html":
+            return "xml"
         return "text" if labelled == "text" and not declared else "html"
-    if root in _XML_ROOTS:
+    if styled or root in _XML_ROOTS:
         return "xml"
-    if root in _HTML_TAGS and labelled != "xml":
-        return labelled or "html"
+    if labelled in ("html", None) and _HTML_TAG.search(head):
+        return "html"
     return "xml" if declared or labelled is None else None

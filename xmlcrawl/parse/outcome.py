@@ -14,5 +14,6 @@ class Outcome(Struct):
     shown: str | bytes | Element | None = None  # what a browser displays, where that is known
     encoding: str = "utf-8"  # of the queries in its links
     source: Source | None = None
+    makeshift: bool = False  # its stylesheet cannot run
     stylesheet: str = ""
     vocabulary: Vocabulary | None = None

@@ -24,7 +24,6 @@ from xmlcrawl.parse.source import XmlParser
 from xmlcrawl.parse.standalone import document_as_html, tree_as_html
 from xmlcrawl.parse.supply import Cache, Supply, Waiting, checked_origins
 from xmlcrawl.parse.xmlpage import XmlPage
-from xmlcrawl.parse.xsl.render import XSL
 
 T = TypeVar("T")
 
@@ -120,15 +119,7 @@ class PageReader:
             return Outcome(read_pdf(response.body), "it is PDF")
         if kind == "xml":
             page = self._xml.parse(response, supply)
-            tag = str(page.root.tag)
-            if tag.startswith(XSL) and page.root.getprevious() is None:
-                raise Unreadable("it is a stylesheet, not a page")
-            is_html = page.mended and tag.lower().rpartition("}")[2] == "html"
-            outcome = XmlPage(page, self._xml, supply, self._rules, self._extras).read(
-                mode, explain
-            )
-            if outcome.stylesheet or not (is_html or tag.lower() == "html"):
-                return outcome
+            return XmlPage(page, self._xml, supply, self._rules, self._extras).read(mode, explain)
         encoding, text = html_to_unicode(response.content_type, response.body, url=response.url)
         if kind == "text":
             return Outcome(Reading("text", text=text), "it is plain text")

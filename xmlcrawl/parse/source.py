@@ -27,6 +27,7 @@ class Source(Struct):
     dtd: Dtd
     problems: list[str]
     mended: bool
+    text: bytes  # as it came, but in UTF-8
 
     def self_contained(self) -> bytes:
         """The file again, well-formed and in need of no other."""
@@ -68,7 +69,7 @@ class XmlParser:
             raise NotXml(f"it is not XML: {fault}")
         if doctype.public or doctype.system:
             _name_dtd(root, doctype.public, doctype.system)
-        return Source(root, response.url, encoding, doctype.dtd, problems, bool(fault))
+        return Source(root, response.url, encoding, doctype.dtd, problems, bool(fault), body)
 
     def load(self, url: str, supply: Supply, problems: list[str]) -> Source:
         """Parse a resource. Raises Unavailable."""

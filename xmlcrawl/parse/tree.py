@@ -115,6 +115,11 @@ def read_tree(
             parts.append(" ")
         if silent:
             walk.skip_subtree()
+            if tag == _XHTML + "title":  # unlike HTML's, it can hold elements
+                anchors = (a for a in element.iter(_XHTML + "a") if "href" in a.attrib)
+                reading.links += (
+                    (a.get("href", ""), a.text or "", a.get("rel", "")) for a in anchors
+                )
         elif text := element.text:
             parts.append(text)
     reading.text = "".join(parts)

@@ -1,20 +1,24 @@
 """Chooses what explains an XML page: a stylesheet, a known format, a rule, CSS or a schema."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xmlcrawl.model import Mode
 from xmlcrawl.parse.elements import XHTML
 from xmlcrawl.parse.feeds import read_feed
+from xmlcrawl.parse.html import from_xml_syntax, read_html
 from xmlcrawl.parse.instructions import Instructions, instructions_of
 from xmlcrawl.parse.links import absolute
 from xmlcrawl.parse.markup import Extras
+from xmlcrawl.parse.media import Unreadable
 from xmlcrawl.parse.outcome import Outcome
 from xmlcrawl.parse.rules import RuleBook
-from xmlcrawl.parse.schema import addresses_in, schema_of
+from xmlcrawl.parse.schema import XSD, addresses_in, schema_of
 from xmlcrawl.parse.sitemaps import read_xml_sitemap
 from xmlcrawl.parse.source import Source, XmlParser
 from xmlcrawl.parse.supply import Supply, Unavailable
-from xmlcrawl.parse.tree import read_tree
+from xmlcrawl.parse.tree import local_name, read_tree
+from xmlcrawl.parse.xsl.render import XSL
 from xmlcrawl.parse.xsl.styled import StyledPage
 from xmlcrawl.parse.xsl.stylesheet import find_stylesheet
 
@@ -30,19 +34,38 @@ class XmlPage(Struct):
         page, root = self.page, self.page.root
         named = instructions_of(root)
         stylesheet = absolute(page.url, named.xsl) if named.xsl else ""
+        if not stylesheet and str(root.tag).startswith((XSL, XSD)):
+            raise Unreadable("it is a stylesheet or a schema, not a page")
         if sitemap := read_xml_sitemap(root):
             outcome = Outcome(sitemap, "it is a sitemap")
         else:
-            styled = self._by_stylesheet(named, mode, explain) if named.xsl else None
-            outcome = styled or self._unstyled(named)
-            rule = self.rules.find(root, stylesheet)
-            if rule and not (styled and rule.shipped):
-                outcome.reading = rule.apply(root, outcome.reading)
-                outcome.vocabulary = rule.vocabulary
-                outcome.why = f"the rule file {rule.vocabulary.source} applies; " + outcome.why
+            outcome = self._explained(named, stylesheet, mode, explain)
         outcome.source, outcome.stylesheet = page, stylesheet
         outcome.reading.assets += named.css
         outcome.reading.problems += page.problems
+        return outcome
+
+    def _explained(
+        self, named: Instructions, stylesheet: str, mode: Mode, explain: bool
+    ) -> Outcome:
+        """A user's rule wins over the stylesheet; a shipped one stands in where that fails."""
+        root = self.page.root
+        rule = self.rules.find(root, stylesheet)
+        if rule and not rule.shipped:
+            self.page = replace(self.page, root=rule.visible(root))
+        styled = self._by_stylesheet(named, mode, explain) if named.xsl else None
+        works = styled and not styled.makeshift
+        if rule and rule.shipped and not works:
+            outcome = Outcome(rule.apply(root, None), f"the shipped rule {rule.path.name} applies")
+        else:
+            outcome = styled or self._unstyled(named)
+            if not rule or rule.shipped:
+                return outcome
+            outcome.reading = rule.apply(root, outcome.reading)
+            outcome.why = f"the rule file {rule.path} applies; for the rest, {outcome.why}"
+        if explain:
+            gaps = styled.vocabulary.gaps if styled and styled.vocabulary else ()
+            outcome.vocabulary = replace(rule.vocabulary, gaps=gaps)
         return outcome
 
     def _by_stylesheet(self, named: Instructions, mode: Mode, explain: bool) -> Outcome | None:
@@ -66,7 +89,11 @@ class XmlPage(Struct):
 
     def _unstyled(self, named: Instructions) -> Outcome:
         page, root, url = self.page, self.page.root, self.page.url
-        if str(root.tag).startswith(f"{{{XHTML}}}"):
+        is_xhtml = str(root.tag).startswith(f"{{{XHTML}}}")
+        if local_name(root).lower() == "html" and (page.mended or not is_xhtml):
+            html = from_xml_syntax(page.text.decode())
+            return Outcome(read_html(html, "html", self.extras), "it is HTML", html, page.encoding)
+        if is_xhtml:
             reading = read_tree(root, url, "html", extras=self.extras)
             return Outcome(reading, "it is XHTML", root, page.encoding)
         if feed := read_feed(root, url):

@@ -21,6 +21,11 @@ _AVAILABLE = re.compile(
     r"""(?:function|element)-available\s*\(\s*(['"])([\w.-]+):([\w.-]+)\1\s*\)"""
 )
 _asks_what_is_available = etree.XPath("//@*[contains(., '-available')]")
+_changes_the_meaning = etree.XPath(
+    "//x:*/@expand-text[. != 'no'] | //x:*/@xpath-default-namespace[. != '']"
+    "| //x:value-of/@separator | //x:attribute/@select",
+    namespaces={"x": XSL[1:-1]},
+)
 _READ_ONLY = etree.XSLTAccessControl(write_file=False, create_dir=False, write_network=False)
 
 Documents = Callable[[str], tuple[bytes, str] | None]
@@ -51,7 +56,7 @@ class _Files(etree.Resolver):
 class Transform:
     def __init__(self, root: Element, modules: Mapping[str, Element]) -> None:
         self._method = output_method(root, modules)
-        self._fault = ""
+        self._fault = next(filter(None, map(_misread, (root, *modules.values()))), "")
         texts = {url: (_prepared(module), url_of(module)) for url, module in modules.items()}
         self._files = _Files(url_of(root), texts.get)
         # It loads no DTD or entity: for those, resolve_empty() falls through to libxml2's loader.
@@ -85,6 +90,18 @@ class Transform:
 
 def url_of(root: Element) -> str:
     return root.getroottree().docinfo.URL or ""
+
+
+def is_later_version(root: Element) -> bool:
+    return (
+        (root.get(XSL + "version") or root.get("version", "")).strip().startswith(("2", "3", "4"))
+    )
+
+
+def _misread(root: Element) -> str:
+    """libxslt would run such a stylesheet without a word, and give the wrong page."""
+    found = is_later_version(root) and _changes_the_meaning(root)
+    return f"the attribute {found[0].attrname} is not XSLT 1.0" if found else ""
 
 
 def output_method(root: Element, modules: Mapping[str, Element]) -> str:

@@ -1,6 +1,5 @@
 """Reads a page by its XSL stylesheet: by the vocabulary, or by rendering, as the mode says."""
 
-import re
 from collections.abc import Mapping
 from html import escape
 
@@ -9,7 +8,7 @@ from msgspec import Struct
 
 from xmlcrawl.model import Mode, Response
 from xmlcrawl.parse.elements import XHTML
-from xmlcrawl.parse.html import read_html
+from xmlcrawl.parse.html import from_xml_syntax, read_html
 from xmlcrawl.parse.markup import Extras
 from xmlcrawl.parse.outcome import Outcome
 from xmlcrawl.parse.source import NotXml, Source, XmlParser
@@ -18,9 +17,6 @@ from xmlcrawl.parse.tree import read_tree
 from xmlcrawl.parse.xsl.analysis import NotPlain
 from xmlcrawl.parse.xsl.render import CannotRun, Output
 from xmlcrawl.parse.xsl.stylesheet import Stylesheet
-
-_SELF_CLOSED = re.compile(rb"<(?!br\b)([\w:.-]++)([^<>]*)/>", re.I)
-_XML_DECLARATION = re.compile(rb"\A<\?xml[^>]*>")
 
 
 class StyledPage(Struct):
@@ -40,7 +36,7 @@ class StyledPage(Struct):
             if self.extras:
                 why = "the settings ask for assets or script links, which only rendering finds"
             elif not program.plain:
-                gap = program.vocabulary.gaps[0]
+                gap = program.gaps[0]
                 why = f"the stylesheet is not plain: {gap.construct} ({gap.file}, line {gap.line})"
             else:
                 try:
@@ -53,13 +49,15 @@ class StyledPage(Struct):
         except CannotRun as error:
             self.supply.wait()
             self.page.problems.append(f"the stylesheet cannot run: {error}")
-            return self._by_vocabulary(self.page.problems[-1])
+            outcome = self._by_vocabulary(self.page.problems[-1])
+            outcome.makeshift = True
+            return outcome
 
     def _by_vocabulary(self, why: str) -> Outcome:
         return Outcome(self.sheet.program.apply(self.page.root, self.params, trust=False), why)
 
     def _rendered(self, why: str) -> Outcome:
-        output = self.sheet.transform.run(self.page.root, self.params, self._document)
+        output = self.sheet.run(self.page.root, self.params, self._document)
         self.supply.wait()
         outcome = self._read_output(output, why)
         title = " ".join(outcome.reading.title.split())
@@ -76,7 +74,7 @@ class StyledPage(Struct):
                 reading = read_tree(root, self.page.url, "render", extras=self.extras, xlink=xlink)
                 return Outcome(reading, why, root)
             # A browser shows such output as bare text, or as an error. Its author meant HTML.
-            html = _SELF_CLOSED.sub(rb"<\1\2></\1>", _XML_DECLARATION.sub(b"", html))
+            html = from_xml_syntax(html.decode(errors="replace")).encode()
         return Outcome(read_html(html, "render", self.extras), why, html)
 
     def _as_tree(self, output: bytes) -> etree._Element | None:

@@ -1,15 +1,20 @@
 """A stylesheet with its imports: loaded once, then learnt or compiled when first needed."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from xmlcrawl.errors import MissingExtra
 from xmlcrawl.parse.links import absolute
 from xmlcrawl.parse.source import Source, XmlParser
 from xmlcrawl.parse.supply import Supply, Unavailable
-from xmlcrawl.parse.xsl.render import XSL, Transform
+from xmlcrawl.parse.tree import XML
+from xmlcrawl.parse.xsl.render import XSL, CannotRun, Documents, Output, Transform, is_later_version
+from xmlcrawl.parse.xsl.saxon import SaxonTransform
 
 if TYPE_CHECKING:
     from xmlcrawl.parse.xsl.analysis import Program
@@ -31,9 +36,24 @@ class Stylesheet:
 
         return learn(self.url, self.root, self.modules)
 
+    def run(self, page: Element, params: Mapping[str, str], documents: Documents) -> Output:
+        """As a browser would; failing that, as XSLT 2 or 3. Raises CannotRun."""
+        try:
+            return self._libxslt.run(page, params, documents)
+        except CannotRun as error:
+            if not any(map(is_later_version, (self.root, *self.modules.values()))):
+                raise
+            if not find_spec("saxonche"):
+                raise CannotRun(f"{error}; {MissingExtra.named('saxon', 'XSLT 2 or 3')}") from error
+        return self._saxon.run(page, params, documents)
+
     @cached_property
-    def transform(self) -> Transform:
+    def _libxslt(self) -> Transform:
         return Transform(self.root, self.modules)
+
+    @cached_property
+    def _saxon(self) -> SaxonTransform:
+        return SaxonTransform(self.root, self.modules)
 
     @cached_property
     def constant_titles(self) -> frozenset[str]:
@@ -77,14 +97,13 @@ def _load(url: str, xml: XmlParser, supply: Supply) -> Stylesheet | str:
 
 def _embedded(page: Element, name: str) -> Element:
     for element in page.iter(XSL + "stylesheet", XSL + "transform"):
-        if name in (element.get("id"), element.get("{http://www.w3.org/XML/1998/namespace}id")):
+        if name in (element.get("id"), element.get(XML + "id")):
             # Written out and read again, it keeps the prefixes that only its expressions use.
-            root = etree.fromstring(
+            return etree.fromstring(
                 etree.tostring(element, with_tail=False),
                 etree.XMLParser(recover=True, huge_tree=True, resolve_entities=False),
                 base_url=page.getroottree().docinfo.URL,
             )
-            return root
     raise Unavailable(f"the page holds no stylesheet with the id {name!r}")
 
 

@@ -1,0 +1,60 @@
+"""A site held in a dict, read in this process."""
+
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from tests.sites import MEDIA
+from xmlcrawl.config import ParseSettings
+from xmlcrawl.model import Response
+from xmlcrawl.parse import PageReader, settle
+
+ORIGIN = "http://site.test"
+XHTML = 'xmlns="http://www.w3.org/1999/xhtml"'
+XLINK = 'xmlns:k="http://www.w3.org/1999/xlink"'
+
+
+class Offline:
+    """`files` maps a path, or a whole URL, to text, bytes or a Response."""
+
+    def __init__(self, files=(), reader=None, *, assets=False, **settings):
+        self.files = dict(files)
+        self.reader = reader or PageReader(ParseSettings(**settings), assets=assets)
+        self.asked = []
+
+    def load(self, url):
+        path = unquote(url.removeprefix(ORIGIN))
+        self.asked.append(path)
+        if path not in self.files:
+            return Response(url, status=404)
+        return response(self.files[path], url)
+
+    def ask(self, method, body, path="/page.xml", **more):
+        url = path if ":" in path else ORIGIN + path
+        return settle(getattr(self.reader, method), response(body, url, **more), self.load)
+
+    def read(self, body, path="/page.xml", **more):
+        return self.ask("read", body, path, **more)
+
+
+def response(body, url, content_type=None, **more):
+    if isinstance(body, Response):
+        return body
+    if content_type is None:
+        content_type = MEDIA.get(PurePosixPath(url).suffix, "text/xml")
+    return Response(url, body.encode() if isinstance(body, str) else body, content_type, **more)
+
+
+def read(body, files=(), path="/page.xml", **more):
+    return Offline(files).read(body, path, **more)
+
+
+def read_html(body, **more):
+    return read(body, path="/dir/page.html", **more)
+
+
+def targets(document):
+    return [link.url.removeprefix(ORIGIN) for link in document.links]
+
+
+def value(select):
+    return f'<xsl:value-of select="{select}"/>'
