@@ -6,6 +6,7 @@ import string
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")  # RFC 3986, 2.3
 _UNTIDY = re.compile(r"[%;?@(#]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _USERINFO = re.compile(r"^(\w+://)[^/]*@")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([0-9a-z]{24}\)\)", re.I)
 # A short name is a session's only when its value looks like one: ?sid=12 is often an article.
@@ -20,7 +21,9 @@ def normalise(url: str) -> str:
     """Without credentials, fragment, session ids or needless escapes."""
     if not _UNTIDY.search(url):
         return url
-    url = _ESCAPE.sub(_unescape, without_credentials(url.partition("#")[0]))
+    url = without_credentials(url.partition("#")[0])
+    if not _STRAY_PERCENT.search(url):  # or %4%41 would become a new escape
+        url = _ESCAPE.sub(_unescape, url)
     path, _, query = url.partition("?")
     query = "&".join(part for part in query.split("&") if not _SESSION_IN_QUERY.fullmatch(part))
     return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")

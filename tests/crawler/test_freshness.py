@@ -24,7 +24,7 @@ def site(**pages):
 
 def settled(changed, **more):
     history, seconds = History(), DEFAULTS.first
-    for _ in range(100):
+    for _ in range(300):
         history = history.after(seconds, changed)
         seconds = interval(DEFAULTS, history, **more)
     return seconds

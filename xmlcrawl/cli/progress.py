@@ -20,22 +20,29 @@ _MOST_CAUSES = 20
 
 
 @contextlib.contextmanager
-def display() -> Iterator[Callable[[Progress], None]]:
+def status_line() -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal; elsewhere, a line now and then."""
     if sys.stderr.isatty():
         from rich.console import Console
 
         with Console(stderr=True, highlight=False).status("starting") as status:
-            yield lambda progress: status.update(_line(progress))
+            yield status.update
         return
-    last = time.time()
+    last = time.monotonic()
 
-    def show(progress: Progress) -> None:
+    def show(text: str) -> None:
         nonlocal last
-        if progress.time - last >= _LINE_SECONDS:
-            last = progress.time
-            print(_line(progress), file=sys.stderr)
+        if time.monotonic() - last >= _LINE_SECONDS:
+            last = time.monotonic()
+            print(text, file=sys.stderr)
 
     yield show
+
+
+@contextlib.contextmanager
+def display() -> Iterator[Callable[[Progress], None]]:
+    with status_line() as show:
+        yield lambda progress: show(_line(progress))
 
 
 def _line(progress: Progress) -> str:

@@ -6,6 +6,7 @@ and that second request would not keep the host's delay; this way the driver lea
 
 import contextlib
 import logging
+import re
 import secrets
 import tempfile
 import threading
@@ -45,6 +46,10 @@ class ClusterPool:
     def __init__(self, brief: Brief) -> None:
         self._crawl, self._shipment = secrets.token_hex(8), _pack(brief)
         self._address = brief.settings.fetch.cluster
+        if not re.fullmatch(r"((tcp|tls)://)?[^/\s]+:\d{1,5}", self._address):
+            raise ConfigError(
+                "--cluster takes the address that `dask scheduler` prints: tcp://HOST:PORT"
+            )
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
             self._client = dask.Client(

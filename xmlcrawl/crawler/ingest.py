@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Generator, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import ada_url
@@ -53,7 +54,9 @@ def _records(path: Path) -> Generator[Any, None, None]:
     """gzip reads a file that was packed whole as well as one packed by the record."""
     with path.open("rb") as file:
         packed = file.peek(2).startswith(b"\x1f\x8b")
-        yield from ArchiveIterator(gzip.GzipFile(fileobj=file) if packed else file, arc2warc=True)
+        # read1 gives what there is before the damage in a file that is cut short.
+        stream = SimpleNamespace(read=gzip.GzipFile(fileobj=file).read1) if packed else file
+        yield from ArchiveIterator(stream, arc2warc=True)
 
 
 class Ingester:

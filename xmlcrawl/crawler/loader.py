@@ -1,8 +1,10 @@
 """Fetch single URLs with the crawler's manners and guards, for callers that block."""
 
 import asyncio
+import contextlib
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
 
@@ -25,6 +27,10 @@ from xmlcrawl.store.warc import Capture
 from xmlcrawl.urls import host_of, normalise, origin_of, without_credentials
 
 
+class Refused(CrawlError):
+    """Unlike an outage, this will not pass: a guard, a limit or robots.txt forbids the fetch."""
+
+
 class Loader:
     """Safe to share between threads. Only the hosts of `seeds`, or trusted ones, may be private.
 
@@ -42,7 +48,7 @@ class Loader:
         self._fetcher = Fetcher(self._settings, [seed.url for seed in planted], resolver)
         self._trusted = {host_of(seed.url) for seed in planted}
         self._hosts = Hosts(settings.fetch.delay)
-        self._turns: dict[str, asyncio.Lock] = {}
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots: TTLCache[str, asyncio.Task[Rules]] = TTLCache(10_000, ROBOTS_SECONDS)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -80,28 +86,29 @@ class Loader:
         start, trusted = url, host_of(url) in self._trusted
         for _ in range(MAX_REDIRECTS):
             if polite and not self._fetcher.folders.holds(url) and not await self._allowed(url):
-                raise CrawlError(f"cannot fetch {url}: {causes.ROBOTS}")
+                raise Refused(f"cannot fetch {url}: {causes.ROBOTS}")
             fetched = await self._get(url, trusted)
             if isinstance(fetched, Failure):
-                raise CrawlError(f"cannot fetch {url}: {fetched.cause}")
+                kind = CrawlError if fetched.kind == "outage" else Refused
+                raise kind(f"cannot fetch {url}: {fetched.cause}")
             capture, trusted = fetched
             if capture.status not in REDIRECT_STATUSES or not (url := redirect_target(capture)):
                 try:
                     return capture.response(self._settings.fetch.max_bytes)
                 except ParseError as error:
-                    raise CrawlError(f"cannot read {capture.url}: {error}") from error
+                    raise Refused(f"cannot read {capture.url}: {error}") from error
             url = without_credentials(url)
             if not anywhere and not may_load(start, url, self._settings.parse.origins):
-                raise CrawlError(f"cannot fetch {start}: it redirects to another origin")
+                raise Refused(f"cannot fetch {start}: it redirects to another origin")
             if trusted:
                 self.trust(url)
-        raise CrawlError(f"cannot fetch {start}: {causes.REDIRECTS}")
+        raise Refused(f"cannot fetch {start}: {causes.REDIRECTS}")
 
     async def _get(self, url: str, trusted: bool) -> tuple[Capture, bool] | Failure:
         host = self._hosts[host_of(url)]
-        if not host.gap or self._fetcher.folders.holds(url):
+        if self._fetcher.folders.holds(url):
             return await self._fetcher.get(url, trusted)
-        async with self._turns.setdefault(host.name, asyncio.Lock()):
+        async with self._turns[host.name] if host.gap else contextlib.nullcontext():
             await asyncio.sleep(max(0, host.ready_at - time.monotonic()))
             try:
                 return await self._fetcher.get(url, trusted)
@@ -116,7 +123,7 @@ class Loader:
             return (await task).allows(url)
         except CrawlError as error:
             self._robots.pop(origin, None)
-            raise CrawlError(f"{error} (asking for robots.txt)") from None
+            raise type(error)(f"{error} (asking for robots.txt)") from None
 
     async def _rules(self, origin: str) -> Rules:
         response = await self._follow(f"{origin}/robots.txt", anywhere=True, polite=False)

@@ -5,6 +5,7 @@ import os
 from concurrent.futures import Future
 from typing import Protocol
 
+from xmlcrawl.config import Settings
 from xmlcrawl.crawler.messages import Batch, Brief, Results
 from xmlcrawl.sandbox import Sandbox
 
@@ -31,6 +32,11 @@ def open_pool(brief: Brief) -> Pool:
     return LocalPool(brief)
 
 
+def worker_count(settings: Settings) -> int:
+    cores: int = getattr(os, "process_cpu_count", os.cpu_count)() or 1
+    return settings.fetch.workers or min(cores, MOST_WORKERS)
+
+
 def start_worker(brief: Brief) -> Sandbox:
     caps = brief.settings.parse
     return Sandbox(functools.partial(_worker, brief), caps.max_seconds, caps.max_memory_mb)
@@ -45,8 +51,7 @@ def _worker(brief: Brief) -> object:
 class LocalPool:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
-        cores = getattr(os, "process_cpu_count", os.cpu_count)() or 1
-        self.size: int = brief.settings.fetch.workers or min(cores, MOST_WORKERS)
+        self.size = worker_count(brief.settings)
         self._work: dict[Sandbox, dict[Future[Results], int]] = {
             start_worker(brief): {} for _ in range(min(self.size, 2))
         }

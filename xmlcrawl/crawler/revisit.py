@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from xmlcrawl.config import RevisitSettings
 
-_FADE = 0.95  # so a history counts for about its last twenty looks
+# What is kept of a page's history at each look: less after a change, so that a page which wakes
+# up is soon followed.
+_KEPT = {False: 0.98, True: 0.85}
+_EAGERNESS = 0.6  # lower is fresher, for more fetches; bench/freshness.py weighs the two
 
 
 class History(NamedTuple):
@@ -14,7 +17,7 @@ class History(NamedTuple):
     watched: float = 0  # the seconds that they span
 
     def after(self, elapsed: float, changed: bool) -> "History":
-        looks, changes, watched = (value * _FADE for value in self)
+        looks, changes, watched = (value * _KEPT[changed] for value in self)
         return History(looks + 1, changes + changed, watched + max(elapsed, 0))
 
 
@@ -29,15 +32,15 @@ def interval(
     """Seconds from one look to the next.
 
     The time between changes is estimated from a Poisson model, in which a look that finds a
-    change may have missed others. The interval follows that time less than in proportion, since
-    fetches spent on a page that changes all the time buy little freshness.
+    change may have missed others. The interval follows the square root of that time, which
+    gives a site the most freshness for its fetches while changes are rarer than looks.
     """
     seconds = first = first or settings.first
     looks, changes, watched = history
     if looks:
         per_look = -math.log((looks - changes + 0.5) / (looks + 1))
         between_changes = (watched + first / 24) / looks / per_look
-        seconds = between_changes**0.6 * first**0.4
+        seconds = _EAGERNESS * math.sqrt(between_changes * first)
     importance = 1 + math.log2(1 + inlinks / 16) / 4
     interest = 1 + math.log2(1 + clicks)
     strain = 2 - stability  # a host that often fails is asked less often

@@ -1,0 +1,59 @@
+"""Run a command, and measure it together with every process that it starts."""
+
+import contextlib
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    memory: float  # MB: the peak of the processes' summed resident sizes, sampled
+
+
+def xmlcrawl(*args: object) -> list[object]:
+    return [Path(sys.executable).with_name("xmlcrawl"), *args]
+
+
+def measure(
+    command: Sequence[object], output: Path | None = None, codes: Iterable[int] = (0,)
+) -> Cost:
+    peak, done = 0, threading.Event()
+
+    def sample(root: psutil.Process) -> None:
+        nonlocal peak
+        while not done.wait(0.2):
+            with contextlib.suppress(psutil.Error):
+                family = [root, *root.children(recursive=True)]
+                peak = max(peak, sum(process.memory_info().rss for process in family))
+
+    with open(output or "/dev/null", "wb") as out, tempfile.TemporaryFile() as errors:
+        cpu, began = _children_cpu(), time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=errors)
+        threading.Thread(target=sample, args=(psutil.Process(process.pid),), daemon=True).start()
+        process.wait()
+        wall = time.perf_counter() - began
+        done.set()
+        if process.returncode not in codes:
+            errors.seek(0)
+            sys.exit(f"{command} failed:\n{errors.read().decode()[-2000:]}")
+    return Cost(wall, _children_cpu() - cpu, peak / 1e6)
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def median(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
