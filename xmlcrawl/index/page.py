@@ -54,7 +54,7 @@ class Page(Struct, frozen=True):
             _language(document.language, document.content),
             document.categories,
             document.fields,
-            entry.fetched,
+            entry.fetched // 1,
         )
 
 
@@ -87,12 +87,16 @@ def index_terms(entry: Entry, page: Page, segmenter: Segmenter) -> dict[str, str
 
 def exact_terms(entry: Entry, page: Page) -> dict[str, list[str]]:
     """The EXACT_FIELDS."""
+    sites = filter(None, [*_sites(page.url), XML * has_source(entry)])
+    return facet_values(page) | {"site": list(sites)}
+
+
+def facet_values(page: Page) -> dict[str, list[str]]:
     values = {
         "host": [page.host],
         "type": [page.type],
         "language": [page.language],
         "category": list(page.categories),
-        "site": [*_sites(page.url), XML * has_source(entry)],
     }
     return {name: list(filter(None, found)) for name, found in values.items()}
 

@@ -13,6 +13,7 @@ _WEIGHTS = {"title": 2.0, "lead": 1.0}
 # With every word in the field, a page gains more than BM25 can give, however often a body
 # repeats them.
 _TIERS = {"title": 200.0, "lead": 100.0}
+_WORD_WEIGHT = 2.0  # for Chinese characters that jieba takes for a word in the page too
 _MAX_NEARBY_TERMS = 12
 
 
@@ -66,7 +67,7 @@ def plan_of(query: Query) -> Group | None:
         must.append(Fixed(Group(should=tuple(Match("site", (site,)) for site in query.sites))))
     must_not = [matching(clause) for clause in query.unwanted]
     must_not += [Match("site", (site,)) for site in query.unwanted_sites]
-    return Group(tuple(must), _ranking(query.wanted), tuple(must_not))
+    return Group(tuple(must), ranking(query.wanted), tuple(must_not))
 
 
 def filtered(plan: Plan, filters: Mapping[str, str]) -> Plan:
@@ -79,8 +80,9 @@ def matching(clause: Clause) -> Plan:
     return Group(should=(match, Match("named", clause.named))) if clause.named else match
 
 
-def _ranking(clauses: list[Clause]) -> tuple[Plan, ...]:
-    extras: list[Plan] = [Match("words", (clause.word,)) for clause in clauses if clause.word]
+def ranking(clauses: list[Clause]) -> tuple[Plan, ...]:
+    words = [clause.word for clause in clauses if clause.word]
+    extras: list[Plan] = [Match("words", (word,), _WORD_WEIGHT) for word in words]
     for field, weight in _WEIGHTS.items() if clauses else ():
         matches = tuple(Match(field, clause.phrase, weight) for clause in clauses)
         extras += [*matches, Fixed(Group(matches), _TIERS[field])]

@@ -50,12 +50,13 @@ class Query(Struct):
         return [clause.phrase for clause in self.wanted] + [tuple(v) for v in values if v]
 
 
-def parse(text: str, segmenter: Segmenter) -> Query:
+def parse(text: str, segmenter: Segmenter, operators: bool = True) -> Query:
     """What lies past the limits is left out, as web search engines do."""
     if len(text) > MAX_QUERY_CHARS:
         text = text[: MAX_QUERY_CHARS + 1].rsplit(" ", 1)[0]
     query = Query()
-    for item in _ITEM.finditer(text.encode(errors="replace").decode().translate(_KEYBOARD)):
+    text = text.encode(errors="replace").decode().translate(_KEYBOARD)
+    for item in _ITEM.finditer(text if operators else text.replace(":", ".")):
         if (item["operator"] or "").lower() == "site":
             sites = query.unwanted_sites if item["minus"] else query.sites
             sites.append(_site(item["quoted"] or item["bare"] or ""))

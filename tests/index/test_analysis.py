@@ -1,0 +1,56 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from xmlcrawl.index.analysis import GAP, MAX_TERM_CHARS, spans, terms
+from xmlcrawl.index.query import phrase_of
+from xmlcrawl.index.snippet import snippet
+
+WORDS = [
+    "Running",
+    "café",
+    "cafe\u0301",
+    "C++",
+    "İstanbul",
+    "ΟΔΟΣ",
+    "हिन्दी",
+    "備份",
+    "北京",
+    "ｶﾞ",
+    "½",
+]
+TEXTS = st.lists(st.sampled_from([*WORDS, *" ，,-’+#\n\u00ad"]), max_size=200).map("".join)
+
+
+def test_folding():
+    assert phrase_of("Java™ co\u00adoperating ΟΔΟΣ Æon") == ("java", "cooper", "οδοσ", "aeon")
+    assert phrase_of("hindi हिन्दी") == ("hindi", "हिन्दी")
+    assert phrase_of("C#, F# or page#top; a+b") == ("c#", "f#", "or", "page", "top", "a", "b")
+
+
+def test_every_form_of_a_chinese_character_is_one_term():
+    assert phrase_of("說著衞⽂") == phrase_of("説着衛文") == phrase_of("说着卫文")
+
+
+def test_a_term_is_cut_at_the_limit():
+    assert phrase_of("7" * (MAX_TERM_CHARS + 1)) == ("7" * MAX_TERM_CHARS,)
+
+
+@given(st.text(st.characters()))
+def test_both_engines_part_the_terms_as_we_do(text):
+    analysed = terms(text)
+    assert analysed.split() == [term for term in analysed.split(" ") if term]
+    assert all(len(term) <= MAX_TERM_CHARS and term.encode() for term in analysed.split())
+
+
+@given(TEXTS)
+def test_spans_are_the_terms_in_their_places(text):
+    found = list(spans(text))
+    assert [term for term, _, _ in found] == [term for term in phrase_of(text) if term != GAP]
+    assert all(0 <= start < end <= len(text) for _, start, end in found)
+
+
+@given(st.integers(0, 1500), st.integers(0, 500), st.sampled_from(["lorem ", "天地，", "玄"]))
+def test_a_snippet_finds_a_phrase_wherever_it_stands(before, after, filler):
+    text = f"{(filler * before)[:before]} Purple hérons flying {filler * after}"
+    shown = snippet([text], [phrase_of("purple heron fly")])
+    assert "<mark>Purple hérons flying</mark>" in shown and len(shown) < 300

@@ -1,0 +1,134 @@
+"""The embedded index follows the store, and mends itself."""
+
+import contextlib
+import json
+import shutil
+import time
+
+import psutil
+import pytest
+
+from tests.stores import put, remove
+from xmlcrawl.config import IndexSettings
+from xmlcrawl.index import Followers, Searcher, search
+from xmlcrawl.model import Document
+from xmlcrawl.store import Writer
+
+
+def add(writer, *names, text="badger"):
+    for name in names:
+        put(writer, Document(f"http://a.test/{name}", "html", content=f"{text} {name}"))
+    writer.commit()
+
+
+def found(folder, query):
+    return sorted(hit.url.rpartition("/")[2] for hit in search(query, dir=folder).hits)
+
+
+def following(folder, **options):
+    return contextlib.closing(Followers(folder, IndexSettings(), **options))
+
+
+def position(folder):
+    with contextlib.suppress(FileNotFoundError):
+        return json.loads((folder / "index" / "state.json").read_text())["position"]
+
+
+def until(condition):
+    while not condition():
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def writer(tmp_path):
+    with Writer(tmp_path) as writer:
+        add(writer, "one", "two")
+        yield writer
+
+
+def test_a_searcher_sees_changes_while_the_crawl_goes_on(writer, tmp_path):
+    with following(tmp_path) as followers, Searcher(tmp_path) as searcher:
+        until(lambda: position(tmp_path) == 2)
+        assert searcher.search("badger").total == 2
+        add(writer, "one", "three", text="stoat")
+        remove(writer, "http://a.test/two")
+        writer.commit()
+        followers.notify()
+        until(lambda: searcher.search("stoat").total == 2)
+        assert searcher.search("badger").total == 0
+
+
+def test_a_copy_is_found_when_its_original_goes(writer, tmp_path):
+    put(writer, Document("http://a.test/copy", "html", content="badger one"))
+    writer.commit()
+    assert found(tmp_path, "one") == ["one"]
+    remove(writer, "http://a.test/one")
+    writer.commit()
+    assert found(tmp_path, "one") == ["copy"]
+
+
+def test_a_killed_index_process_is_replaced(writer, tmp_path):
+    others = psutil.Process().children()
+    with following(tmp_path) as followers:
+        until(lambda: position(tmp_path) == 2)
+        add(writer, *range(500))
+        followers.notify()
+        (child,) = set(psutil.Process().children()) - set(others)
+        child.kill()
+        assert followers.finish() == []
+    assert position(tmp_path) == 502 == search("badger", dir=tmp_path).total
+
+
+def test_closing_early_loses_nothing(writer, tmp_path):
+    with following(tmp_path):
+        add(writer, "three")
+    assert found(tmp_path, "badger") == ["one", "three", "two"]
+
+
+def edit_state(**changes):
+    def edit(index):
+        state = index / "state.json"
+        state.write_text(json.dumps(json.loads(state.read_text()) | changes))
+
+    return edit
+
+
+def spoil(pattern, how):
+    return lambda index: [path.write_bytes(how(path.read_bytes())) for path in index.glob(pattern)]
+
+
+MISHAPS = {
+    "deleted": shutil.rmtree,
+    "older format": edit_state(format="0"),
+    "another crawl's": edit_state(identity="other"),
+    "ahead of the store": edit_state(position=99),
+    "killed between commit and state": edit_state(position=0),
+    "empty state": spoil("state.json", lambda data: b""),
+    "garbled list of segments": spoil("*/meta.json", lambda data: data[:20]),
+    "short file": spoil("*/*.idx", lambda data: data[:10]),
+    "overwritten file": spoil("*/*.term", lambda data: b"\xff" * (len(data) - 99) + data[-99:]),
+}
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+@pytest.mark.parametrize("next_run", ["search", "crawl"])
+def test_an_index_that_is_unfit_is_made_again(writer, tmp_path, mishap, next_run):
+    assert found(tmp_path, "badger") == ["one", "two"]
+    MISHAPS[mishap](tmp_path / "index")
+    if next_run == "crawl":
+        add(writer, "two")
+        with following(tmp_path) as followers:
+            assert followers.finish() == []
+        assert position(tmp_path) == 3
+    assert found(tmp_path, "badger") == ["one", "two"]
+    assert len([path for path in (tmp_path / "index").iterdir() if path.is_dir()]) == 1
+
+
+def test_an_open_searcher_outlives_a_rebuild(writer, tmp_path):
+    with Searcher(tmp_path) as searcher:
+        assert searcher.search("badger").total == 2
+        (old,) = (tmp_path / "index").glob("[0-9]*")
+        add(writer, "three")
+        with following(tmp_path, rebuild=True) as followers:
+            followers.finish()
+        assert not old.exists() and searcher.search("badger").total == 3

@@ -1,0 +1,1 @@
+"""Solr as a back end: reaching a core, making one, feeding it and searching it."""

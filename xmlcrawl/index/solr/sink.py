@@ -1,0 +1,110 @@
+"""Send the store's changes to Solr.
+
+How far a core has got is kept in the core: each document names its crawl and its change number.
+So one that was emptied, replaced or restored from a backup is noticed, and mended.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+from xmlcrawl.index.chinese import Segmenter
+from xmlcrawl.index.page import FORMAT, has_source
+from xmlcrawl.index.solr.core import Core, Refused, quoted
+from xmlcrawl.index.solr.documents import document_of
+from xmlcrawl.index.structure.sources import Sources
+from xmlcrawl.store import Change, Store
+from xmlcrawl.store.schema import ORIGINAL
+
+MAX_NAMED_REFUSALS = 20
+
+Tally = tuple[int, int]  # how many documents, and the sum of their change numbers
+
+
+class SolrSink:
+    def __init__(self, url: str, store: Store, segmenter: Segmenter, rebuild: bool) -> None:
+        self._core, self._store, self._segmenter = Core(url), store, segmenter
+        self._crawl = f"{store.identity}-{FORMAT}"
+        self._ours = f"crawl:{quoted(self._crawl)}"
+        self._held: dict[str, int] = {}  # while mending, the changes that Solr has already
+        self._refused: dict[str, tuple[int, str]] = {}
+        self._mismatch: tuple[Tally, Tally] | None = None
+        self._core.require_ready()
+        newest = self._core.select(self._ours, fl="change", sort="change desc", rows=1)
+        reached: int = sum(document["change"] for document in newest["response"]["docs"])
+        if reached > store.last_change():  # the folder was restored from a backup
+            self._core.solr.delete(q=self._ours, commit=True)
+            reached = 0
+        self.position = 0 if rebuild else reached
+        self._sources = Sources(store.folder)
+
+    def apply(self, changes: list[Change]) -> None:
+        new = [change for change in changes if self._held.pop(change.url, 0) != change.number]
+        for change in new:
+            self._refused.pop(change.url, None)
+        with_source = [change.url for change in new if change.entry and has_source(change.entry)]
+        outlines = dict(zip(with_source, self._sources.outlines(with_source), strict=True))
+        self._add(
+            [
+                document_of(change.entry, self._segmenter)
+                | {"crawl": self._crawl, "change": change.number}
+                | {"outline": outlines.get(change.url, "")}
+                for change in new
+                if change.entry
+            ]
+        )
+        # A page whose new version was refused must not be found by its old one.
+        self._core.delete([each.url for each in new if not each.entry or each.url in self._refused])
+        self.position = changes[-1].number
+
+    def commit(self) -> None:
+        self._core.solr.commit()
+
+    def check(self) -> None:
+        count, total = self._store.db.execute(
+            f"SELECT count(*), total(change) FROM urls WHERE change > 0 AND id = {ORIGINAL}"
+        ).fetchone()
+        if self._store.last_change() != self.position:
+            return
+        refused = [number for number, _ in self._refused.values()]
+        expected = count - len(refused), int(total) - sum(refused)
+        sums = self._core.select(self._ours, rows=0, **{"json.facet": "{total: 'sum(change)'}"})
+        actual = sums["response"]["numFound"], int(sums.get("facets", {}).get("total", 0))
+        # A mismatch that mending did not change is another writer's doing.
+        if actual != expected and self._mismatch != (actual, expected):
+            self._mismatch = actual, expected
+            self._held, self.position = dict(self._listing()), 0
+
+    def close(self) -> list[str]:
+        refusals = [f"Solr refused {url[:200]}: {why}" for url, (_, why) in self._refused.items()]
+        if (more := len(refusals) - MAX_NAMED_REFUSALS) > 0:
+            refusals[MAX_NAMED_REFUSALS:] = [f"Solr refused {more:,} more pages"]
+        return refusals
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._sources.close()
+        self._core.close()
+
+    def _add(self, documents: list[dict[str, Any]]) -> None:
+        """Solr drops the rest of a batch at a bad document, so a refused batch is halved."""
+        if not documents:
+            return
+        try:
+            self._core.solr.add(documents)
+        except Refused as error:
+            if half := len(documents) // 2:
+                self._add(documents[:half])
+                self._add(documents[half:])
+            else:
+                self._core.require_ready()
+                self._refused[documents[0]["id"]] = documents[0]["change"], error.reason
+
+    def _listing(self) -> Iterator[tuple[str, int]]:
+        cursor, previous = "*", ""
+        while cursor != previous:
+            asked = {"fl": "id,change", "sort": "id asc", "rows": 10_000, "cursorMark": cursor}
+            answer = self._core.select(self._ours, **asked)
+            yield from ((each["id"], each["change"]) for each in answer["response"]["docs"])
+            cursor, previous = answer["nextCursorMark"], cursor

@@ -1,0 +1,85 @@
+"""Which nodes of an outline a NEXI path selects. Each step is one pass over the nodes."""
+
+import functools
+import operator
+import re
+from collections.abc import Iterable
+
+from xmlcrawl.index.analysis import terms
+from xmlcrawl.index.query import Clause
+from xmlcrawl.index.structure.nexi import NUMBER, About, Comparison, Condition, Junction, Path, Step
+from xmlcrawl.index.structure.outline import Node, Outline
+
+_DOCUMENT = -1
+_OPERATORS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def first_match(path: Path, outline: Outline) -> int | None:
+    """Of the selected nodes, the first that holds no other: it says most exactly where to look."""
+    matcher = _Matcher(outline)
+    selected = {_DOCUMENT}
+    for step in path:
+        selected = matcher.down(selected, step)
+        for condition in step.conditions:
+            selected = matcher.meeting(selected, condition)
+    return min(selected - matcher.up(selected, deep=True), default=None)
+
+
+class _Matcher:
+    def __init__(self, outline: Outline) -> None:
+        self._outline, self._nodes = outline, outline.nodes
+        self._terms = functools.cache(lambda i: f" {' '.join(terms(outline.text_of(i)).split())} ")
+
+    def down(self, start: set[int], step: Step) -> set[int]:
+        above, reached = set(start), set()
+        for index, node in enumerate(self._nodes if start else ()):
+            if node.parent in above:
+                if step.deep:
+                    above.add(index)
+                if _named(node, step.names):
+                    reached.add(index)
+        return reached
+
+    def up(self, start: Iterable[int], deep: bool) -> set[int]:
+        reached: set[int] = set()
+        for index in start:
+            while index != _DOCUMENT and (index := self._nodes[index].parent) not in reached:
+                reached.add(index)
+                if not deep:
+                    break
+        return reached
+
+    def meeting(self, nodes: set[int], condition: Condition) -> set[int]:
+        if isinstance(condition, Junction):
+            if condition.every:
+                return functools.reduce(self.meeting, condition.parts, nodes)
+            return set().union(*(self.meeting(nodes, part) for part in condition.parts))
+        levels = [nodes]
+        for step in condition.path:
+            levels.append(self.down(levels[-1], step))
+        met = {index for index in levels.pop() if self._holds(index, condition)}
+        for step in reversed(condition.path):
+            met = self.up(met, step.deep) & levels.pop()
+        return met
+
+    def _holds(self, index: int, condition: About | Comparison) -> bool:
+        if isinstance(condition, Comparison):
+            text, compare = self._outline.text_of(index), _OPERATORS[condition.operator]
+            return bool(re.fullmatch(NUMBER, text) and compare(float(text), condition.number))
+
+        def present(clause: Clause) -> bool:
+            return f" {' '.join(clause.phrase)} " in self._terms(index)
+
+        query = condition.query
+        return all(map(present, query.wanted)) and not any(map(present, query.unwanted))
+
+
+def _named(node: Node, names: frozenset[str]) -> bool:
+    return node.name in names or ("@*" if node.name[0] == "@" else "*") in names

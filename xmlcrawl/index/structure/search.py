@@ -1,0 +1,91 @@
+"""Take candidates from the text index, the best first, and check each one's structure."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from xmlcrawl.index.chinese import Segmenter
+from xmlcrawl.index.page import XML, Page, facet_values
+from xmlcrawl.index.plan import Backend, Fixed, Group, Match, Plan, filtered, matching, ranking
+from xmlcrawl.index.query import MAX_CLAUSES, Clause
+from xmlcrawl.index.results import FACETS, MAX_FACET_VALUES
+from xmlcrawl.index.snippet import snippet
+from xmlcrawl.index.structure.match import first_match
+from xmlcrawl.index.structure.nexi import About, Condition, Junction, parse_nexi
+from xmlcrawl.index.structure.outline import Outline
+
+MAX_COUNTED = 2000  # past this many candidates, checking stops once the page of hits is full
+MAX_SECONDS = 20
+
+_BATCH = 100
+_decode = msgspec.json.Decoder(Outline).decode
+
+
+class Matches(NamedTuple):
+    total: int
+    shown: list[tuple[Page, str, str]]  # with a snippet and the element's path
+    facets: dict[str, list[tuple[str, int]]]
+    partial: bool
+
+
+def search_structure(
+    backend: Backend,
+    text: str,
+    segmenter: Segmenter,
+    filters: Mapping[str, str],
+    offset: int,
+    limit: int,
+) -> Matches:
+    path = parse_nexi(text, segmenter)
+    whole = Junction(True, tuple(condition for step in path for condition in step.conditions))
+    clauses = list(dict.fromkeys(_wanted(whole)))
+    must = filter(None, [Fixed(Match("site", (XML,))), _candidates(whole)])
+    plan = filtered(Group(tuple(must), ranking(clauses[:MAX_CLAUSES])), filters)
+    phrases = [clause.phrase for clause in clauses]
+
+    matched: set[str] = set()
+    shown = []
+    counts: dict[str, Counter[str]] = {name: Counter() for name in FACETS}
+    checked, deadline = 0, time.monotonic() + MAX_SECONDS
+    while True:
+        candidates, pages, _ = backend.find(plan, checked, _BATCH, False)
+        outlines = backend.outlines([page.url for page in pages]) if pages else []
+        for page, json in zip(pages, outlines, strict=True):
+            if not json or page.url in matched:  # a crawl may shift the ranks between batches
+                continue
+            if (node := first_match(path, outline := _decode(json))) is None:
+                continue
+            if offset <= len(matched) < offset + limit:
+                excerpt = snippet([outline.text_of(node)], phrases)
+                shown.append((page, excerpt, outline.path_of(node)))
+            matched.add(page.url)
+            for name, values in facet_values(page).items():
+                counts[name].update(values)
+        checked += _BATCH
+        enough = checked >= MAX_COUNTED and len(matched) > offset + limit
+        if checked >= candidates or enough or time.monotonic() > deadline:
+            facets = {name: count.most_common(MAX_FACET_VALUES) for name, count in counts.items()}
+            return Matches(len(matched), shown, facets, checked < candidates)
+
+
+def _wanted(condition: Condition) -> Iterator[Clause]:
+    if isinstance(condition, About):
+        yield from condition.query.wanted
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from _wanted(part)
+
+
+def _candidates(condition: Condition) -> Plan | None:
+    """What a page's text must hold for the condition to be met; None if it may hold anything."""
+    if not isinstance(condition, Junction):
+        must = tuple(map(matching, _wanted(condition)))
+        return Group(must) if must else None
+    parts = [_candidates(part) for part in condition.parts]
+    known = tuple(filter(None, parts))
+    if condition.every:
+        return Group(known) if known else None
+    return Group(should=known) if len(known) == len(parts) else None

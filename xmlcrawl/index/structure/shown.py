@@ -1,0 +1,152 @@
+"""Find out which of a source's text a page shows, and make its Outline.
+
+Each piece of text is wrapped in numbered marks, and the page is read again: the marks that come
+through say what is shown. That holds for every reader and every stylesheet, whatever way it has of
+hiding things. Marks can upset a test such as `status = 'public'`; the reading then differs from the
+stored one, and only what the stored one bears out is kept.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from xmlcrawl.index.analysis import GAP, terms
+from xmlcrawl.index.structure.outline import Node, Outline
+from xmlcrawl.model import Document
+
+# Unicode sets these code points aside for a program's internal use.
+_OPEN, _NUMBERED, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
+_MARK = re.compile(f"{_OPEN}[0-9]*{_NUMBERED}|[{_OPEN}-{_CLOSE}]")
+_MARKED = re.compile(f"{_OPEN}([0-9]+){_NUMBERED}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
+_SPACE = " \t\r\n"
+_XSLT = "{http://www.w3.org/1999/XSL/Transform}"
+
+# In document order: an element that opens, a piece of text by its number, or None for a close.
+Event = Element | int | None
+
+
+def outline_of(root: Element, document: Document, read: Callable[[bytes], Document]) -> Outline:
+    """`read` parses XML as the page's own was parsed. The tree is changed."""
+    events, pieces = _mark(root)
+    # Rule files go by the DTD's identifiers. Its entities and defaults are in the tree by now.
+    doctype = root.getroottree().docinfo.doctype or None
+    marked = etree.tostring(root.getroottree(), encoding="utf-8", doctype=doctype)
+    shown = _Shown(_text(document), _text(read(marked)), pieces)
+    return _build(events, shown)
+
+
+def _mark(root: Element) -> tuple[list[Event], list[str]]:
+    events: list[Event] = []
+    pieces: list[str] = []
+
+    def marked(text: str | None) -> str | None:
+        if not text or not (piece := text.strip(_SPACE)):
+            return text
+        before, _, after = text.partition(piece)
+        events.append(len(pieces))
+        pieces.append(piece)
+        return f"{before}{_OPEN}{events[-1]}{_NUMBERED}{piece}{_CLOSE}{after}"
+
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        if event == "start":
+            events.append(element)
+            if str(element.tag).startswith(_XSLT):  # an embedded stylesheet
+                walk.skip_subtree()
+            else:
+                element.text = marked(element.text)
+            continue
+        if event == "end":
+            events.append(None)
+        if element is not root:
+            element.tail = marked(element.tail)
+    return events, pieces
+
+
+def _text(document: Document) -> str:
+    return "\n".join([document.title, document.description, document.keywords, document.content])
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split()).casefold()
+
+
+class _Shown:
+    def __init__(self, stored: str, probed: str, pieces: list[str]) -> None:
+        self.texts: dict[int, str] = {}  # by the piece's number
+        self.joined: set[int] = set()  # those that go on from the piece before, as in H<sub>2</sub>
+        whole = _squeezed(stored)
+        upset = _squeezed(_MARK.sub("", probed)) != whole
+        explained, previous, cursor = [], (-1, -1), 0
+        for found in _MARKED.finditer(probed):
+            number, text = int(found[1]), found[2]
+            if upset and (cursor := _find(whole, _squeezed(text), cursor)) < 0:
+                continue
+            self.texts[number] = text
+            explained += ["" if previous[1] == found.start() else " ", text]
+            if previous == (number - 1, found.start()):
+                self.joined.add(number)
+            previous = number, found.end()
+        # What no marked piece accounts for came from the stylesheet, from an attribute, or from a
+        # piece that its marks kept out.
+        counts = Counter(terms(stored).split()) - Counter(terms("".join(explained)).split())
+        self._unexplained = {GAP, *counts}
+        if upset or _MARK.search(_MARKED.sub("", probed)):
+            for number, piece in enumerate(pieces):
+                if number not in self.texts and self.accounts_for(piece):
+                    self.texts[number] = " ".join(piece.split())
+
+    def accounts_for(self, text: str) -> bool:
+        found = terms(text).split()
+        return bool(found) and self._unexplained.issuperset(found)
+
+
+def _find(whole: str, part: str, hint: int) -> int:
+    place = whole.find(part, max(hint, 0))
+    return place if place >= 0 else whole.find(part)
+
+
+def _build(events: list[Event], shown: _Shown) -> Outline:
+    nodes: list[Node] = []
+    parts: list[str] = []
+    attributes: list[tuple[Node, str]] = []
+    length = hidden = 0
+    # For each open element: its node, the last child of each name, and the pieces hidden before it.
+    stack: list[tuple[int, dict[str, Node], int]] = [(-1, {}, 0)]
+    for event in events:
+        if isinstance(event, int):
+            if event in shown.texts:
+                parts.append(" " * (event not in shown.joined) + shown.texts[event])
+                length += len(parts[-1])
+            else:
+                hidden += 1
+        elif event is not None:
+            name, (parent, siblings, _) = _local(str(event.tag)), stack[-1]
+            node = Node(name, 0, parent, length, length)
+            if elder := siblings.get(name):
+                elder.position = elder.position or 1
+                node.position = elder.position + 1
+            siblings[name] = node
+            stack.append((len(nodes), {}, hidden))
+            nodes.append(node)
+            for key, value in event.items():
+                if shown.accounts_for(value):
+                    nodes.append(Node(f"@{_local(key)}", 0, stack[-1][0], 0, 0))
+                    attributes.append((nodes[-1], value))
+        else:
+            index, _, hidden_before = stack.pop()
+            nodes[index].end = length
+            all_hidden = length == nodes[index].start and hidden > hidden_before
+            if all_hidden and not any(node.name[0] == "@" for node in nodes[index:]):
+                del nodes[index:]
+    for node, value in attributes:
+        node.start, node.end = length, (length := length + len(value))
+        parts.append(value)
+    return Outline("".join(parts), nodes)
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2].rpartition(":")[2]
