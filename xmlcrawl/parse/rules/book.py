@@ -97,11 +97,12 @@ def _name(root: Element) -> tuple[str, str]:
 
 
 def _spellings(url: str) -> list[str]:
-    """The ways to name a file: by its URL or any tail of its path, with or without the query."""
+    """The ways to name a file: its URL, its path, or a tail of that; with or without the query."""
     names = []
     for whole in {url, url.partition("?")[0], unquote(url), unquote(url.partition("?")[0])} - {""}:
         cuts = [slash.start() for slash in re.finditer("/", whole.partition("?")[0])]
-        names += [whole, *(whole[cut + skip :] for cut in cuts[-20:] for skip in (0, 1))]
+        names += [whole, *(whole[cut:] for cut in cuts[2:3])]
+        names += (whole[cut + 1 :] for cut in cuts[-20:])
     return names
 
 

@@ -56,6 +56,8 @@ def child_nodes(node: Node, run: Run) -> list[Node]:
     if node is run.document:
         before = list(run.root.itersiblings(preceding=True))
         return [*reversed(before), run.root, *run.root.itersiblings()]
+    if isinstance(node, etree._ElementUnicodeResult) and node.is_attribute:
+        run.doubt("templates applied within an attribute")  # where libxslt alone finds text
     return _CHILD_NODES(node) if isinstance(node, Element) and isinstance(node.tag, str) else []
 
 

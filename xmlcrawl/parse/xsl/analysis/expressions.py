@@ -8,16 +8,17 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.xsl.analysis.run import Env, Getter, Node, Run, Unreadable
-from xmlcrawl.parse.xsl.analysis.syntax import NCNAME, rewrite, tokens
+from xmlcrawl.parse.xsl.analysis.syntax import FUNCTIONS, NCNAME, rewrite, tokens
 
 # lxml copies a node-set into each expression that uses it, in quadratic time.
 MAX_TRUSTED_NODE_SET = 300
 _DEFAULT = "default-namespace"
+_EVALUATED = FUNCTIONS | {"current-group(", "id(", "lang("}
 _QNAME = rf"(?:{NCNAME}:)?{NCNAME}"
 _NAME = re.compile(rf"(@?)({_QNAME})")
 _COMPARISON = re.compile(rf"""@({_QNAME})\s*(?:=\s*('[^']*'|"[^"]*"))?""")
 _WALKED = re.compile(r"\$v\d+[ )]*[/\[|]|(\||name\(|uri\()[ (]*\$v")
-_ELSEWHERE = re.compile(r"\b(document|doc|key|node-set|generate-id|system-property)\s*\(")
+_ELSEWHERE = re.compile(r"\b(document|doc|key|node-set|generate-id|system-property|available)\s*\(")
 
 
 class Scope(NamedTuple):
@@ -162,6 +163,13 @@ def _variable(name: str, scope: Scope) -> Getter[Any]:
 
 def _evaluator(source: str, scope: Scope, function: str) -> Getter[Any]:
     """Evaluate `function(source)` with lxml, which takes only elements as context or variables."""
+    of_page = not _ELSEWHERE.search(source)
+    if any(kind == "call" and text not in _EVALUATED for text, kind, _ in tokens(source)):
+
+        def refuse(node: Node, run: Run, env: Env) -> None:
+            raise Unreadable(source, of_page)
+
+        return refuse
     names: dict[str, str] = {}
     rewrite(source, lambda name: names.setdefault(name, f"v{len(names)}"))
     getters = [(short, _variable(name, scope)) for name, short in names.items()]
@@ -210,8 +218,8 @@ def _evaluator(source: str, scope: Scope, function: str) -> Getter[Any]:
                 xpath = compiled[key] = build(*key)
             result = xpath(start, **variables)
         except (etree.XPathError, ValueError) as error:  # ValueError: UNKNOWN is in a variable
-            of_page = type(error) is not ValueError and not _ELSEWHERE.search(source)
-            raise Unreadable(source, of_page) from None
+            compiled.pop(key, None)  # it would keep a log of all its errors
+            raise Unreadable(source, type(error) is not ValueError) from None
         if holder is not None and (_WALKED.search(xpath.path) or holder[0] in _listed(result)):
             raise Unreadable(source, False)
         return result

@@ -78,6 +78,8 @@ def element(
         run.attributes = outer
         if named and names_abstract(values):
             text = "".join(out[start:])
+            if tag == "li" and not text:
+                run.doubt(f"an empty <li> at {where}")  # left open, it takes in what follows
             if text.strip() and start <= run.memo.setdefault("abstract", start):
                 reading.abstract = text
         if tag in HEADINGS:

@@ -29,19 +29,19 @@ _CHILDREN = {  # of the elements that hold no text
 _FLOW = HEADINGS | _names(
     """a abbr acronym address article aside b bdi bdo big blockquote br button center cite code
     dd del details dfn div dl dt em fieldset figcaption figure font footer form header hgroup hr i
-    iframe img input ins kbd label legend li main mark nav ol p pre q s samp script section
+    iframe img input ins kbd label legend main mark nav ol p pre q s samp script section
     small span strike strong sub summary sup table time tt u ul var wbr"""
 )
-TAGS = _FLOW.union(*_CHILDREN.values())
+TAGS = _FLOW.union(["li"], *_CHILDREN.values())
 
 _CLOSE_P = BLOCKS - _names("br button legend")
-_UNNESTED = {"a": "a", "button": "button", "form": "form", "li": "li", "dd": "dd", "dt": "dd"}
+_UNNESTED = {"a": "a", "button": "button", "form": "form", "dd": "dd", "dt": "dd"}
 _UNNESTED |= dict.fromkeys(HEADINGS, "heading")
 _LISTS = _names("dl ol table ul")
 
 
 class Place(NamedTuple):
-    parent: str = "top"  # a key of _CHILDREN, or: p, flow, script, title, value
+    parent: str = "top"  # a key of _CHILDREN, or: p, list, flow, script, title, value
     open: frozenset[str] = frozenset()  # values of _UNNESTED, and: p, measured
     keeps_attributes: bool = False
 
@@ -58,6 +58,8 @@ class Place(NamedTuple):
             return False
         if not self.takes_text:
             return tag in _CHILDREN[self.parent]
+        if tag == "li":  # libxml2 writes no end tag for an empty one, so only a list will close it
+            return self.parent == "list"
         if tag in _CLOSE_P and "p" in self.open:  # harmless unless it cuts short what we measure
             safe = self.parent == "p" or not self.open - {"p"}
             return safe and tag in _FLOW and _UNNESTED.get(tag) not in self.open
@@ -67,11 +69,12 @@ class Place(NamedTuple):
         """The place within a child. It is `measured` if it matters just where its text ends."""
         still = self.open - {"p"} if tag in _CLOSE_P else self.open
         if tag in _LISTS:
-            still -= {"li", "dd"}
+            still -= {"dd"}
         opened = {_UNNESTED.get(tag), "p" if tag == "p" else None, "measured" if measured else None}
         if tag in _VOID or tag in _RAW:
             return Place(_RAW.get(tag, "void"), frozenset(), keeps_attributes)
         parent = tag if tag in _CHILDREN or (tag == "p" and not measured) else "flow"
+        parent = "list" if tag in ("ol", "ul") else parent
         return Place(parent, still.union(filter(None, opened)), keeps_attributes)
 
 

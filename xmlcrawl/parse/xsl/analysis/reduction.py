@@ -139,7 +139,8 @@ class _Body:
     def test(self, element: Element) -> Getter[bool]:
         source = element.get("test") or element.get("match") or "true()"  # WD-xsl has `match`
         get = expressions.boolean(source, self.sheet.scope(element))
-        return _or_else(get, lambda node, run, env: instruction(element) == "if")
+        guess = instruction(element) == "if"  # to show too much of the page, not too little
+        return _or_else(get, lambda node, run, env: guess, lambda node, run, env: False)
 
     def value_template(self, value: str, element: Element) -> str | Getter[str]:
         pieces = template_parts(value)
@@ -289,7 +290,15 @@ class _Body:
             return []
         passed = self.passing(element)
         action = cache(lambda: as_action(*self.reduction._template(called, self.place, self.mode)))
-        return [lambda node, run, env: action()(node, run, passed(node, run, env))]
+
+        def call(node: Node, run: Run, env: Env) -> None:
+            outer = run.memo.get(called)  # the guesses made before the call that is under way
+            if outer is None or outer[0] is not node or outer[1] == run.guesses:  # else: no end
+                given, run.memo[called] = passed(node, run, env), (node, run.guesses)
+                action()(node, run, given)
+                run.memo[called] = outer
+
+        return [call]
 
     # Output
 

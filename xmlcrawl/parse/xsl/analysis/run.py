@@ -50,11 +50,13 @@ class Run:
         self.attributes: dict[str, str] = {}  # of the innermost output element that keeps them
         self.alts: list[str] = []  # of the images within links
         self.position = self.size = 1
+        self.guesses = 0  # how often it has gone on past an expression that it cannot read
         self.memo: dict[object, Any] = {}  # what is worked out once a page
 
     def doubt(self, reason: object) -> None:
         if self.trust:
             raise NotPlain(str(reason))
+        self.guesses += isinstance(reason, Unreadable)
 
     def take(self, start: int) -> str:
         """Remove and return the text written since `out` had this length."""

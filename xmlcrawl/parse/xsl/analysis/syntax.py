@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 _TEMPLATE = re.compile(r"""\{\{|\}\}|\{((?:"[^"]*"|'[^']*'|[^{}"'])*+)\}""")
 _OF_CONTEXT = {"name(", "local-name(", "namespace-uri(", "number(", "string(", "string-length(",
                "normalize-space("}  # fmt: skip
-_FUNCTIONS = frozenset(
+FUNCTIONS = frozenset(
     name + "("
     for name in """boolean ceiling concat contains count current false floor last local-name name
     namespace-uri normalize-space not number position round starts-with string string-length
@@ -56,7 +56,7 @@ def tokens(expression: str) -> tuple[Token, ...]:
 def expression_fault(source: str) -> str:
     """What keeps this from being XPath 1.0 that needs only the page; else the empty string."""
     for text, kind, _ in tokens(source):
-        if (kind == "call" and text not in _FUNCTIONS) or text == "namespace::":
+        if (kind == "call" and text not in FUNCTIONS) or text == "namespace::":
             return f"the function {text})" if kind == "call" else "the namespace axis"
     try:
         etree.XPath(f"({source})" if source.endswith("(") else source, regexp=False)

@@ -1,0 +1,187 @@
+"""xmlcrawl explain: how one page is read, and why."""
+
+import argparse
+import functools
+import posixpath
+import sys
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from xmlcrawl.cli.common import add_setting, given_settings, print_json, printable
+from xmlcrawl.config import load_settings
+from xmlcrawl.crawler.loader import Loader
+from xmlcrawl.crawler.seeds import file_url, path_of, seed_url
+from xmlcrawl.errors import ConfigError, CrawlError
+from xmlcrawl.files import read_text
+from xmlcrawl.library import XSLParser
+from xmlcrawl.model import Document
+from xmlcrawl.parse.results import Explanation
+from xmlcrawl.parse.vocabulary import Vocabulary
+
+SHOWN_ROWS = 40  # of each list; --json has them all
+SHOWN_TEXT = 600
+_ROLES = ("link", "title", "abstract", "heading", "hidden", "body")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("page", metavar="URL_OR_FILE")
+    parser.add_argument("--json", action="store_true", help="print all of it, as JSON")
+    add_setting(parser, "--mode", "parse.mode")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a job file")
+    parser.add_argument(
+        "--rule", type=Path, action="append", default=[], metavar="FILE", help="a rule file to try"
+    )
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        help="for a file, the folder that holds its stylesheet and DTD too "
+        "(default: the current folder if the file is under it, else the file's)",
+    )
+    parser.add_argument(
+        "--write-rule", type=Path, metavar="FILE", help="write the vocabulary as a new rule file"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    settings, url = load_settings(args.config, given_settings(args)), seed_url(args.page)
+    if args.write_rule and args.write_rule.exists():
+        raise ConfigError(f"{args.write_rule} exists; give --write-rule a new name")
+    with Loader(settings, [_site(url, args.folder)]) as loader:
+        page, load = loader.fetch(url), functools.cache(loader)
+        if not page.ok:
+            raise CrawlError(f"cannot fetch {page.url}: HTTP {page.status}")
+
+        def explain(rules: Sequence[Path]) -> Explanation:
+            parse = replace(settings.parse, rules=tuple(rules))
+            with XSLParser(loader=load, settings=parse) as parser:
+                return parser.explain(page.url, page.body, page.content_type)
+
+        explanation = explain([*args.rule, *settings.parse.rules])
+        if args.write_rule:
+            _write_rule(args.write_rule, explain)
+    if args.json:
+        print_json(explanation)
+    else:
+        _print(explanation)
+    return 0
+
+
+def print_vocabulary(vocabulary: Vocabulary) -> None:
+    """A table of what each pattern means, with the line that proves it."""
+    folder = posixpath.dirname(vocabulary.source) + "/"
+    print(f"Vocabulary of {printable(vocabulary.source)}")
+    rows = [
+        (e.pattern, e.role, e.value, f"{e.file.removeprefix(folder)}:{e.line}")
+        for e in vocabulary.entries
+    ]
+    _print_rows(rows, ("pattern", "role", "value", "evidence"), most=None)
+    for prefix, uri in vocabulary.namespaces.items():
+        print(printable(f"  {prefix}: stands for {uri}"))
+    if vocabulary.gaps:
+        first = {gap.construct: gap for gap in reversed(vocabulary.gaps)}
+        gaps = [gap for gap in vocabulary.gaps if first[gap.construct] is gap]
+        print("\nThe stylesheet is not plain, because of")
+        _print_rows([(g.construct, f"{g.file.removeprefix(folder)}:{g.line}") for g in gaps])
+
+
+def _site(url: str, folder: Path | None) -> str:
+    """The seed that lets the page and its resources be fetched."""
+    if not url.startswith("file:"):
+        return url
+    path = path_of(url)
+    if path.is_dir():
+        raise ConfigError(f"{path} is a folder; name one page in it")
+    if folder is None:
+        here = Path.cwd().resolve()
+        is_site = path.is_relative_to(here) and not Path.home().is_relative_to(here)
+        folder = here if is_site else path.parent
+    elif not path.is_relative_to(folder.resolve()):
+        raise ConfigError(f"{path} is not under --folder {folder}")
+    return file_url(folder)
+
+
+def _write_rule(path: Path, explain: Callable[[Sequence[Path]], Explanation]) -> None:
+    """Roles stay in force only if the rule then reads the page as its stylesheet does."""
+    from xmlcrawl.parse.rules.draft import draft
+
+    learnt = explain([])
+    if (vocabulary := learnt.vocabulary) is None:
+        raise ConfigError(f"no stylesheet to learn from, as {learnt.why}; see docs/rules.md")
+    written = functools.partial(draft, vocabulary, learnt.stylesheet, path.name)
+
+    def agrees(roles: Collection[str]) -> bool:
+        with tempfile.TemporaryDirectory() as scratch:
+            trial = Path(scratch, "rule.toml")
+            trial.write_text(written(roles), encoding="utf-8")
+            return _gist(explain([trial]).document) == _gist(learnt.document)
+
+    roles: tuple[str, ...] = _ROLES
+    is_shipped = learnt.document.method == "rule"
+    if not is_shipped and not agrees(roles):
+        roles = ()
+        for role in _ROLES:
+            roles += (role,) * agrees((*roles, role))
+    text = read_text(Path(vocabulary.source)) if is_shipped else written(roles)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
+    left = [role for role in _ROLES if role not in roles]
+    note = f"; it leaves these roles to the stylesheet: {', '.join(left)}" if left else ""
+    print(printable(f"Wrote {path}{note}"), file=sys.stderr)
+
+
+def _gist(document: Document) -> object:
+    links, words = set(document.links), document.content.split()
+    return links, document.title, document.description, document.headings, words
+
+
+def _print(explanation: Explanation) -> None:
+    document = explanation.document
+    print(printable(f"Page    {document.url}"))
+    print(printable(f"Method  {document.method}, as {explanation.why}"))
+    for problem in document.problems:
+        print(printable(f"Problem {problem}"))
+    if explanation.vocabulary:
+        print()
+        print_vocabulary(explanation.vocabulary)
+    if explanation.paths:
+        print("\nPaths, for search --structure")
+        _print_rows([(path,) for path in explanation.paths])
+    text = document.content
+    facts = {
+        "title": document.title,
+        "description": document.description,
+        "keywords": document.keywords,
+        "language": document.language,
+        "canonical": document.canonical,
+        "robots": " ".join(["noindex"] * document.noindex + ["nofollow"] * document.nofollow),
+        "headings": " / ".join(document.headings[:SHOWN_ROWS]),
+        "text": text if len(text) <= SHOWN_TEXT else f"{text[:SHOWN_TEXT]}… ({len(text):,} in all)",
+    } | {name: " / ".join(values) for name, values in document.fields.items()}
+    print("\nDocument")
+    _print_rows([fact for fact in facts.items() if fact[1]])
+    print(f"\nLinks: {len(document.links)}")
+    _print_rows([(link.url, link.anchor) for link in document.links])
+
+
+def _print_rows(
+    rows: Sequence[Iterable[str]], names: Sequence[str] = (), most: int | None = SHOWN_ROWS
+) -> None:
+    if not rows:
+        return
+    table = Table(*names, box=None, show_header=bool(names), padding=(0, 0, 0, 2))
+    for row in rows[:most]:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    for column in table.columns:
+        column.overflow = "fold"
+    console = Console(width=None if sys.stdout.isatty() else 200, highlight=False)
+    with console.capture() as captured:
+        console.print(table)
+    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
+    if most and len(rows) > most:
+        print(f"  and {len(rows) - most:,} more; --json gives all")
