@@ -1,0 +1,69 @@
+"""xmlcrawl mirror"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xmlcrawl.cli.common import add_dir, add_setting, given_settings, print_json, printable
+
+if TYPE_CHECKING:
+    from xmlcrawl.mirror import MirrorReport
+
+_MOST_LINES = 20  # under each heading
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("out", type=Path, metavar="OUT", help="the folder to write or update")
+    add_dir(parser)
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a job file (default: the last)"
+    )
+    add_setting(parser, "--delay", "fetch.delay", type=float, metavar="SECONDS")
+    parser.add_argument("--offline", action="store_true", help="use only what the crawl kept")
+    parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    from xmlcrawl.cli.progress import status_line
+    from xmlcrawl.mirror import mirror
+
+    with status_line() as show:
+        report = mirror(
+            args.out,
+            dir=args.dir,
+            config=args.config,
+            settings=given_settings(args),
+            offline=args.offline,
+            progress=lambda doing, done, total: show(f"{done:,} of {total:,} {doing}"),
+        )
+    print_json(report) if args.json else _print(report, args.out)
+    return 0
+
+
+def _print(report: "MirrorReport", out: Path) -> None:
+    lines = [
+        f"{_count(report.pages, 'page')} and {_count(report.files, 'other file')} in {out} "
+        f"({report.changed:,} written, {report.removed:,} removed). Open {out / report.home}"
+    ]
+    troubles = {
+        "Pages that could not be rendered": report.unrendered,
+        "Files that could not be had": report.missing,
+        "Linked pages that are not in the crawl": report.uncrawled,
+        "Not to be had now, so kept from the last mirror": report.kept,
+    }
+    sections = {
+        heading: [
+            f"{t.url[:200]}: {t.why}" + f" (in {t.used_by[:200]})" * bool(t.used_by) for t in each
+        ]
+        for heading, each in troubles.items()
+    }
+    sections["Changed by you, so left alone; delete one to have it written again"] = report.edited
+    for heading, entries in sections.items():
+        lines += [f"{heading} ({len(entries):,}):"] * bool(entries)
+        lines += (f"  {entry}" for entry in entries[:_MOST_LINES])
+        lines += ["  and more: --json lists all"] * (len(entries) > _MOST_LINES)
+    print(*map(printable, lines), sep="\n")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,131 @@
+"""What a response becomes in the mirror: an HTML page, or a copy of the file."""
+
+import codecs
+import hashlib
+import re
+from typing import TYPE_CHECKING
+
+import msgspec
+import webencodings
+from msgspec import Struct
+from tinycss2.bytes import decode_stylesheet_bytes
+from w3lib.encoding import http_content_type_encoding, to_unicode
+
+from xmlcrawl.mirror.draft import Draft, Use, draft_of
+from xmlcrawl.mirror.markup import cut_markup, with_head
+from xmlcrawl.mirror.styles import cut_css
+from xmlcrawl.model import Response
+from xmlcrawl.parse.decoding import xml_as_utf8
+from xmlcrawl.parse.media import media_type
+
+if TYPE_CHECKING:
+    from xmlcrawl.parse import Rendered
+
+HTML, XHTML, CSS, SVG = "text/html", "application/xhtml+xml", "text/css", "image/svg+xml"
+
+_CHARSET_RULE = re.compile(r'\A@charset "[^"]*";')
+_LABELLED = re.compile(r"<meta\s[^<>]*charset", re.I)
+_HAS_CSS = re.compile(rb"<\?xml-stylesheet\s[^<>]*css", re.I)
+_HEAD = re.compile(r"<head(?:\s[^<>]*)?(?<!/)>")
+_HEAD_BYTES = 4096
+
+Wish = tuple[str, Use, str]  # a reference's URL, use and encoding
+
+
+class Converted(Struct, frozen=True):
+    media: str
+    is_page: bool
+    draft: bytes  # packed, since it waits on disk until every file has its name
+    digest: str  # of the draft; of the file itself when it has no references
+    wishes: set[Wish]
+    trouble: str = ""  # why a page is not as a browser showed it
+
+
+def unpack(draft: bytes) -> Draft:
+    return msgspec.msgpack.decode(draft, type=Draft)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def page_of(rendered: "Rendered", response: Response) -> Converted:
+    document, url, encoding = rendered.document, response.url, rendered.encoding
+    # A static host sends no X-Robots-Tag, so what that said moves into the page.
+    words = [word for word in ("noindex", "nofollow") if getattr(document, word)]
+    head = (
+        f'<meta name="robots" content="{", ".join(words)}"/>' if words and response.robots else ""
+    )
+    trouble = "" if rendered.exact else "; ".join(document.problems) or "its stylesheet cannot run"
+    if rendered.xml:
+        from xmlcrawl.mirror.xhtml import needs_xhtml
+
+        if needs_xhtml(rendered.xml, rendered.html):
+            text = _HEAD.sub(lambda tag: tag[0] + head, rendered.xml, count=1)
+            parts, base = cut_markup(text, xml=True)
+            return _converted(XHTML, _marked(draft_of(parts, url, base, encoding)), is_page=True)
+    return html_page(rendered.html, url, encoding, head, trouble)
+
+
+def html_page(
+    text: str, url: str, encoding: str = "utf-8", head: str = "", trouble: str = ""
+) -> Converted:
+    if not _LABELLED.search(text, 0, 500):
+        head = '<meta charset="utf-8">' + head
+    parts, base = cut_markup(with_head(text.removeprefix("\ufeff"), head))
+    return _converted(HTML, _marked(draft_of(parts, url, base, encoding)), True, trouble)
+
+
+def file_of(response: Response, use: Use = "asset", encoding: str = "") -> Converted:
+    """`encoding` is that of the page which uses it."""
+    media, body, url = media_type(response.content_type), response.body, response.url
+    label, path = http_content_type_encoding(response.content_type), url.partition("?")[0].lower()
+    draft = Draft([body])
+    if use == "source":
+        return _converted(media, draft)
+    if use == "style" or media == CSS or path.endswith(".css"):
+        media, draft = CSS, _css(response, encoding)
+    elif use == "script":
+        media, label = "text/javascript", label or encoding
+        if not (body.isascii() or _is_unicode(body)) and not label.startswith("utf"):
+            draft = Draft([codecs.BOM_UTF8 + webencodings.decode(body, _known(label))[0].encode()])
+    elif media == SVG or path.endswith(".svg") or _HAS_CSS.search(body, 0, _HEAD_BYTES):
+        text, encoding = xml_as_utf8(response, [])
+        parts, base = cut_markup(text.decode(errors="replace"), xml=True)
+        if (cut := draft_of(parts, url, base, encoding)).references:
+            draft = cut
+    return _converted(media, draft)
+
+
+def _css(response: Response, inherited: str) -> Draft:
+    body, label = response.body, response.content_type.lower().partition("charset=")[2]
+    text, used = decode_stylesheet_bytes(body, label.strip("\"'; "), _known(inherited))
+    draft = draft_of(cut_css(_CHARSET_RULE.sub("", text)), response.url, "", used.codec_info.name)
+    return Draft([body]) if body.isascii() and not draft.references else _marked(draft)
+
+
+def _known(label: str) -> webencodings.Encoding:
+    try:
+        return webencodings.lookup(label) or webencodings.Encoding(label, codecs.lookup(label))
+    except LookupError:
+        return webencodings.UTF8
+
+
+def _is_unicode(body: bytes) -> bool:
+    return "\ufffd" not in to_unicode(body, "utf-8")
+
+
+def _marked(draft: Draft) -> Draft:
+    """A byte order mark outweighs whatever charset a host puts in its headers."""
+    if not all(piece.isascii() for piece in draft.pieces) or not all(
+        reference.written.isascii() for reference in draft.references
+    ):
+        draft.pieces[0] = codecs.BOM_UTF8 + draft.pieces[0]
+    return draft
+
+
+def _converted(media: str, draft: Draft, is_page: bool = False, trouble: str = "") -> Converted:
+    packed = msgspec.msgpack.encode(draft)
+    wishes = {(reference.url, reference.use, reference.encoding) for reference in draft.references}
+    digest = digest_of(packed if wishes else draft.pieces[0])
+    return Converted(media, is_page, packed, digest, wishes, trouble)

@@ -1,0 +1,201 @@
+"""Cut HTML or XML at its addresses, and leave the rest as it was written.
+
+Parsing a page and writing it out again would change how it looks: a doctype's identifiers, a
+`pre`'s first line and misnested tags do not survive that. So this only splits the text into tags,
+as HTML's tokeniser does (HTML, 13.2.5).
+"""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from html.entities import html5
+
+from xmlcrawl.mirror.draft import Part, Reference, Use, escaped
+from xmlcrawl.mirror.scripts import cut_script
+from xmlcrawl.mirror.styles import cut_css
+from xmlcrawl.parse.elements import LINK_ATTRIBUTES
+from xmlcrawl.parse.markup import ASSET_ATTRIBUTES, ASSET_RELS, REFRESH, SRCSET
+
+_USES: dict[tuple[str, str], Use] = {
+    **{(tag, name): "asset" for tag, names in ASSET_ATTRIBUTES.items() for name in names},
+    **dict.fromkeys(LINK_ATTRIBUTES.items(), "link"),
+    **{(tag, "background"): "asset" for tag in ("tr", "th", "thead", "tbody", "tfoot")},
+    **{(tag, "href"): "asset" for tag in ("image", "use", "feimage")},  # SVG
+    **{(tag, "cite"): "link" for tag in ("blockquote", "q", "ins", "del")},
+    ("image", "src"): "asset",
+    ("embed", "src"): "embed",
+    ("object", "data"): "embed",
+    ("script", "src"): "script",
+    ("script", "href"): "script",
+    ("form", "action"): "link",
+    ("button", "formaction"): "link",
+    ("input", "formaction"): "link",
+    ("link", "href"): "link",
+}
+_ICON_RELS = {"manifest", "mask-icon", "apple-touch-icon-precomposed"}
+_TEXT_ONLY = "script|style|title|textarea|xmp|iframe|noembed|plaintext"
+_NOTABLE = "|".join(sorted({name for _, name in _USES})) + "|style|on|imagesrc|content|charset"
+
+_NAME = r"[^\s/>][^\s/>=]*+"
+_VALUE = r"""(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)"""
+_PAIR = rf"[\s/]*+{_NAME}(?:\s*+=\s*+{_VALUE})?+"
+_DULL_PAIR = rf"(?![\s/]*+(?:\w++:)?(?:{_NOTABLE})){_PAIR}"
+_COMMENT = r"<!--(?:-?>|.*?(?:--!?>|\Z))"
+_FLAGS = re.I | re.S | re.A
+
+
+def _tags(passed_over: str, text_only: str) -> re.Pattern[str]:
+    """Skips all that can hold no address, and takes the next tag or instruction."""
+    return re.compile(
+        rf"""(?:[^<]++|</[a-z][^\s/>]*+(?:{_PAIR})*+
+        |<(?!(?:{text_only})[\s/>])[a-z][^\s/>]*+(?:{_DULL_PAIR})*+[\s/]*+>
+        |{_COMMENT}|{passed_over}|<(?![a-z?]))*+
+        (?:<(?P<tag>[a-z][^\s/>]*+|\?xml-stylesheet)(?P<pairs>(?:{_PAIR})*+)(?P<end>[\s/]*+>))?""",
+        _FLAGS | re.X,
+    )
+
+
+_HTML_TAG = _tags(r"<[!?/][^>]*+", _TEXT_ONLY)
+_XML_TAG = _tags(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?(?!xml-stylesheet\s).*?(?:\?>|\Z)", "style|script")
+_ATTRIBUTE = re.compile(rf"([\s/]*+)({_NAME})(?:\s*+=\s*+({_VALUE}))?", _FLAGS)
+_CLOSERS = {tag: re.compile(rf"</{tag}[\s/>]|\Z", _FLAGS) for tag in _TEXT_ONLY.split("|")}
+_ENTITY = re.compile(r"&(#\d{1,9};?|#x[0-9a-f]{1,9};?|[a-z0-9]++(?:;|(?!=)))", _FLAGS)
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+_BLANK = rf"(?:\s|{_COMMENT}|<[!?][^>]*+>)*+"
+_OPENING = re.compile(
+    "".join(rf"{_BLANK}(?:<{tag}(?=[\s/>])(?:{_PAIR})*+[\s/]*+>)?" for tag in ("html", "head")),
+    _FLAGS,
+)
+
+
+def with_head(page: str, tags: str) -> str:
+    """An HTML page with these tags at the start of its head."""
+    opening = _OPENING.match(page)
+    assert opening
+    return page[: opening.end()] + tags + page[opening.end() :]
+
+
+def cut_markup(text: str, xml: bool = False) -> tuple[list[Part], str]:
+    """The parts, and the `<base>` address, which is taken out. Labels come to say UTF-8."""
+    pattern = _XML_TAG if xml else _HTML_TAG
+    parts: list[Part] = []
+    bases: list[str] = []
+    done = position = 0
+    while (found := pattern.match(text, position)) and found["tag"]:
+        tag, position = found["tag"].lower(), found.end()
+        if xml:
+            tag = tag.rpartition(":")[2]
+        parts.append(text[done : found.start("pairs")])
+        parts += _cut_tag(tag, found["pairs"], xml, bases)
+        done = found.end("pairs")
+        if tag in _CLOSERS and not found["end"].endswith("/>"):
+            closer = _CLOSERS[tag].search(text, position)
+            assert closer
+            start, position = position, closer.start()
+            if tag in ("style", "script"):
+                parts.append(text[done:start])
+                parts += _cut_content(tag, text[start:position], xml)
+                done = position
+    parts.append(text[done:])
+    return parts, bases[0] if bases else ""
+
+
+def _cut_content(tag: str, content: str, xml: bool) -> Iterable[Part]:
+    cut = cut_css if tag == "style" else cut_script
+    if not xml:
+        return cut(content)
+    stretches = enumerate(_CDATA.split(content))
+    parts = list(cut("".join(text if n % 2 else _unescaped(text) for n, text in stretches)))
+    return _escape(parts) if parts[1:] and "<!--" not in content else [content]
+
+
+def _cut_tag(tag: str, pairs: str, xml: bool, bases: list[str]) -> Iterator[Part]:
+    attributes = list(_ATTRIBUTE.finditer(pairs))
+    values = {found[2].lower(): _value(found[3]) for found in reversed(attributes)}
+    for found in attributes:
+        name = found[2].lower()
+        if tag == "base" and name == "href":
+            bases.append(values[name])
+        elif name in ("integrity", "crossorigin") and _is_relative(values):
+            continue  # rewritten CSS has another digest, and a file on disk has no origin
+        elif parts := _cut_attribute(tag, name, values, xml):
+            yield f'{found[1]}{found[2]}="'
+            yield from _escape(parts)
+            yield '"'
+        else:
+            yield found[0]
+
+
+def _cut_attribute(tag: str, name: str, values: dict[str, str], xml: bool) -> list[Part]:
+    """Nothing for a value that stays as it is."""
+    value = values[name]
+    parts: list[Part] = []
+    if name == "style":
+        parts += cut_css(value)
+    elif name.startswith("on") or value[:11].lower() == "javascript:":
+        parts += cut_script(value)
+    elif use := _use(tag, name.rpartition(":")[2], values, xml):
+        return [Reference(value, use, values.get("charset", ""))]
+    elif name in ("srcset", "imagesrcset"):
+        parts += _cut_at(value, (found.span(1) for found in SRCSET.finditer(value)), "asset")
+    elif (tag, name) == ("iframe", "srcdoc"):
+        parts += cut_markup(value)[0]
+    elif tag == "meta":
+        header = values.get("http-equiv", "").strip().lower() if name == "content" else ""
+        if name == "charset" or header == "content-type":
+            return ["utf-8" if name == "charset" else "text/html; charset=utf-8"]
+        if header == "refresh" and (refresh := REFRESH.match(value)):
+            parts += _cut_at(value, [refresh.span(refresh.lastindex or 0)], "link")
+    return parts if parts[1:] else []
+
+
+def _use(tag: str, name: str, values: dict[str, str], xml: bool) -> Use | None:
+    if (tag, name) == ("?xml-stylesheet", "href"):
+        return "style" if values.get("type", "text/css").lower() == "text/css" else None
+    use = _USES.get((tag, name))
+    if use and tag == "link":
+        rels = set(values.get("rel", "").lower().split())
+        if "stylesheet" in rels or values.get("as") == "style":
+            return "style"
+        if rels & (ASSET_RELS | _ICON_RELS):
+            return "asset"
+        if re.search("rss|atom|rdf|opml|opensearch|/xml|json", values.get("type", "").lower()):
+            return "source"
+    return "source" if use == "link" and "download" in values else use
+
+
+def _is_relative(values: dict[str, str]) -> bool:
+    return not re.match(r"\s*(?:https?:)?//", values.get("src") or values.get("href", ""), re.I)
+
+
+def _cut_at(value: str, spans: Iterable[tuple[int, int]], use: Use) -> Iterator[Part]:
+    done = 0
+    for start, end in spans:
+        yield value[done:start]
+        yield Reference(value[start:end], use)
+        done = end
+    yield value[done:]
+
+
+def _escape(parts: Iterable[Part]) -> Iterator[Part]:
+    for part in parts:
+        if isinstance(part, str):
+            yield escaped(part)
+        else:
+            part.layers += 1
+            yield part
+
+
+def _value(written: str | None) -> str:
+    if not written:
+        return ""
+    return _unescaped(written[1:].removesuffix(written[0]) if written[0] in "\"'" else written)
+
+
+def _unescaped(text: str) -> str:
+    """As in an attribute, where `?a&copy=1` holds no entity."""
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[1], entity[0])

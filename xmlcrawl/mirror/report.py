@@ -1,0 +1,22 @@
+"""What a mirror run did, and what it could not do."""
+
+from msgspec import Struct
+
+
+class Trouble(Struct, frozen=True, order=True):
+    url: str
+    why: str
+    used_by: str = ""  # one of the files that refer to it
+
+
+class MirrorReport(Struct):
+    home: str = ""  # the file to open first
+    pages: int = 0
+    files: int = 0  # beside the pages
+    changed: int = 0  # of both, those that this run had to write
+    removed: int = 0
+    unrendered: list[Trouble] = []  # pages
+    missing: list[Trouble] = []  # images, CSS, scripts and downloads of the site
+    uncrawled: list[Trouble] = []  # the site's pages that are linked to, but not in the crawl
+    kept: list[Trouble] = []  # not to be had now, so an earlier mirror's file stays
+    edited: list[str] = []  # files that someone has changed in OUT, which are left as they are

@@ -1,0 +1,64 @@
+"""A mirror, from the crawl folder to its report."""
+
+import contextlib
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler.seeds import with_logins
+from xmlcrawl.errors import ConfigError, StoreError
+from xmlcrawl.jobs.asking import all_seeds
+from xmlcrawl.mirror.folder import OutFolder
+from xmlcrawl.mirror.gather import Gathering, Show
+from xmlcrawl.mirror.origin import Origin
+from xmlcrawl.mirror.publish import Publisher
+from xmlcrawl.mirror.render import Renderers
+from xmlcrawl.mirror.report import MirrorReport
+from xmlcrawl.mirror.site import Site
+from xmlcrawl.store import Job, Store
+
+
+def mirror(
+    out: str | Path,
+    *,
+    dir: str | Path = "crawl",
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    offline: bool = False,
+    progress: Show = lambda doing, done, total: None,
+) -> MirrorReport:
+    """Write the crawl in `dir` to the folder `out` as static HTML, or update the mirror there.
+
+    `config` and `settings` replace the crawl's job file and override its settings, for this run.
+    """
+    with Store(dir) as store, contextlib.ExitStack() as stack:
+        if not store.count("role = 'page' AND copy IS NOT NULL"):
+            raise StoreError(f"the crawl in {dir} holds no pages: xmlcrawl status says why")
+        chosen, seeds = _asked(store.job(), config, settings or {})
+        folder = stack.enter_context(OutFolder(Path(out)))
+        site = Site(store, chosen, seeds, folder.wrote)
+        renderers = stack.enter_context(contextlib.closing(Renderers(store.folder, chosen)))
+        origin = stack.enter_context(contextlib.closing(Origin(chosen, seeds, offline)))
+        spool = stack.enter_context(tempfile.TemporaryFile(dir=folder.state))
+        gathering = Gathering(store, site, renderers, origin, spool, progress)
+        gathering.run()
+        return Publisher(gathering, site, folder).run(progress)
+
+
+def _asked(
+    job: Job, config: str | Path | None, overrides: Mapping[str, Any]
+) -> tuple[Settings, list[str]]:
+    if not config and job.config and not Path(job.config).exists():
+        raise ConfigError(f"this crawl's job file, {job.config}, has gone: name one with --config")
+    job = Job(str(config or job.config), job.seeds, {**job.overrides, **overrides})
+    settings = job.settings()
+    if settings.seed_list and not settings.seed_list.exists():
+        settings = replace(settings, seed_list=None)
+    seeds = all_seeds(job, settings)
+    if not any(seed.url.startswith("file:") for seed in seeds):  # the crawled folder has gone
+        settings = replace(settings, scope=replace(settings.scope, base_url=""))
+    return with_logins(settings, seeds), [seed.url for seed in seeds]

@@ -1,0 +1,97 @@
+"""Which URLs are the crawled site's, what the crawl knows of each, and where its root is."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from xmlcrawl.config import Settings
+from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.folders import Folders
+from xmlcrawl.crawler.scope import Scope
+from xmlcrawl.crawler.seeds import path_of
+from xmlcrawl.store import Row, Store
+from xmlcrawl.urls import host_of
+
+_PAGES = "role = 'page' AND copy IS NOT NULL AND state != 'stored' AND cause != ? ORDER BY url"
+
+
+class Page(NamedTuple):
+    visit: int
+    size: int
+    digest: str
+
+
+class Site:
+    """A host counts as one with its www and https twins, as a site's own links often mix them."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        seeds: Sequence[str],
+        is_output: Callable[[Path], bool],
+    ) -> None:
+        self._store, self._scope = store, Scope(settings.scope, seeds)
+        self._folders = Folders(seeds, settings.scope.base_url)
+        self.pages = {
+            row.url: Page(row.copy, row.size, row.digest)
+            for row in store.rows(_PAGES, causes.SITEMAP)
+            if row.copy and not ((path := self._file(row.url, seeds)) and is_output(path))
+        }
+        self._twins = {_twin(url): url for url in self.pages}
+        on_disk = [url for url in self.pages if url.startswith("file:")]
+        self._roots = list(self._folders.addresses)
+        if strays := [url for url in on_disk if not url.startswith(tuple(self._roots))]:
+            self._roots.append(posixpath.commonprefix(strays).rpartition("/")[0] + "/")
+        self._hosts = {_name(url) for url in self.pages if not url.startswith(tuple(self._roots))}
+        self.seeds = [self.locate(url)[0] for url in (*self._folders.addresses, *seeds)]
+
+    def _file(self, url: str, seeds: Sequence[str]) -> Path | None:
+        """The file on this machine that a page was read from."""
+        if not self._folders.holds(url):
+            return None
+        if not url.startswith("file:"):  # the one folder has a base URL
+            folder = next(seed for seed in seeds if seed.startswith("file:")).rpartition("/")[0]
+            url = f"{folder}/{url.removeprefix(self._folders.addresses[0])}"
+        return path_of(url)
+
+    def locate(self, url: str) -> tuple[str, Row | None]:
+        """Where a link ends, after the crawl's redirects; and its row, unless it is a page."""
+        if url in self.pages:
+            return url, None
+        if self._folders.holds(url):
+            url = self._folders.canonical(url) or url
+        row = next(reversed(list(self._store.chain(url))), None)
+        url = (row.detail if row.state == "redirect" else row.url) if row else url
+        return (
+            (url, None) if (url := self._twins.get(_twin(url), url)) in self.pages else (url, row)
+        )
+
+    def holds(self, url: str) -> bool:
+        return (
+            self._folders.holds(url)
+            or url.startswith(tuple(self._roots))
+            or _name(url) in self._hosts
+        )
+
+    def refusal(self, url: str, row: Row | None) -> str:
+        """Why the job's own rules keep this URL out."""
+        if row and row.cause == causes.VETOED:
+            return row.cause
+        return self._scope.filtered(url, page=False)
+
+    def relative(self, url: str) -> str:
+        """The URL's place in OUT: with more than one host or folder, each has a folder there."""
+        root = next((root for root in self._roots if url.startswith(root)), "")
+        name = root.split("/")[-2] if root else _name(url)
+        rest = url.removeprefix(root) if root else url.split("/", 3)[3]
+        return f"{name}/{rest}" if len(self._roots) + len(self._hosts) > 1 else rest
+
+
+def _name(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def _twin(url: str) -> str:
+    return url.partition("//")[2].removeprefix("www.")

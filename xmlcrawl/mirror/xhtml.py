@@ -1,0 +1,39 @@
+"""Whether HTML can hold the tree that a browser built from a stylesheet's XML output."""
+
+from collections.abc import Iterable
+
+from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+
+from xmlcrawl.parse.elements import SVG, XHTML
+from xmlcrawl.parse.tree import local_name
+
+_IMPLIED = {"html": "", "head": "", "body": "", "-document": "", "#document": ""}
+_IMPLIED |= {"tbody": "table", "colgroup": "table"}  # an HTML parser adds these unasked
+
+
+def needs_xhtml(xml: str, html: str) -> bool:
+    """It cannot hold a list inside a `p`, say, or the site's own elements, which CSS may style."""
+    if not (XHTML in xml or SVG in xml or "<?xml-stylesheet" in xml):
+        return False
+    parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
+    try:
+        root = etree.fromstring(xml.encode(), parser)
+    except etree.XMLSyntaxError:
+        return False
+    built = LexborHTMLParser(html).css("*")
+    meant = (
+        (local_name(element), "" if (up := element.getparent()) is None else local_name(up))
+        for element in root.iter(etree.Element)
+    )
+    got = ((node.tag or "", (node.parent and node.parent.tag) or "") for node in built)
+    return _outline(meant) != _outline(got)
+
+
+def _outline(elements: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Each element's name with its parent's, in order."""
+    return [
+        (name.lower(), _IMPLIED.get(parent, parent.lower()))
+        for name, parent in elements
+        if name not in _IMPLIED
+    ]
