@@ -122,7 +122,7 @@ class Shelf:
             loading = self._loading.setdefault(url, ours)
         if loading is ours:
             try:
-                ours.set_result(self._keep(url, self._loader(url)))
+                ours.set_result(self.keep(url, self._loader(url)))
             except BaseException as error:
                 ours.set_exception(error)
             finally:
@@ -134,7 +134,8 @@ class Shelf:
         response, until = self._kept.get(url, (None, 0))
         return response if self._clock() < until else None
 
-    def _keep(self, url: str, response: Response) -> Response:
+    def keep(self, url: str, response: Response) -> Response:
+        """Note what a load gave. Returns the response to use: in an outage, the last good one."""
         is_outage = response.status in (0, 408, 429) or response.status >= 500
         until = self._clock() + (RETRY_SECONDS if is_outage else FRESH_SECONDS)
         with self._lock:

@@ -51,6 +51,23 @@ def test_css_says_what_is_a_block_and_what_is_hidden():
     assert (doc.method, doc.content, len(doc.resources)) == ("css", "ab c d e", 2)
 
 
+@pytest.mark.parametrize(
+    "selector, left",
+    [
+        ("d e", "1 5"),
+        ("d > e", "1 3 5"),
+        ("a + e", "1 3 4 5"),
+        ("a ~ e", "1 3 5"),
+        ("d g > :first-child, d > :last-child", "1 2 4"),
+    ],
+)
+def test_css_combinators(selector, left):
+    body = (
+        '<?xml-stylesheet href="s.css"?><d><a>1 </a><e>2 </e><g><e>3 </e></g><e>4 </e><z>5</z></d>'
+    )
+    assert read(body, {"/s.css": selector + "{ display: none }"}).content == left
+
+
 XS = 'xmlns:x="http://www.w3.org/2001/XMLSchema"'
 SCHEMAS = {
     "/x/main.xsd": f"""<x:schema {XS} xmlns="urn:m" xmlns:o="urn:o" targetNamespace="urn:m"
@@ -97,9 +114,12 @@ FEEDS = {
         </item></channel></rss>""",
     "rdf": """<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
         xmlns="http://purl.org/rss/1.0/">
-        <channel><title>Log</title><description>Daily</description></channel><item><title>Gale</title>
-        <link>/1</link><description>Force &lt;a href="/2">nine&lt;/a></description></item></r:RDF>""",
-    "atom": f"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Log</title><subtitle>Daily</subtitle>
+        <channel><title>Log</title><description>Daily</description></channel><item>
+        <title>Gale</title><link>/1</link>
+        <description>Force &lt;a href="/2">nine&lt;/a></description>
+        </item></r:RDF>""",
+    "atom": f"""<feed xmlns="http://www.w3.org/2005/Atom">
+        <title>Log</title><subtitle>Daily</subtitle>
         <link rel="self" href="no"/><entry xml:base="/x/"><id>urn:no</id><link href="../1"/>
         <title type="html">&lt;b>Gale&lt;/b></title>
         <content type="xhtml"><div {XHTML}>Force <a href="../2">nine</a></div></content>

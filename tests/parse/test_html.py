@@ -91,7 +91,9 @@ def test_only_a_local_page_keeps_local_links():
 
 
 @given(
-    st.sampled_from(["http://h.test/", "https://u@h.test:8/a/b?c/d", "http://h.test/a//b/"]),
+    st.sampled_from(
+        ["http://h.test/", "https://u@h.test:8/a/b?c/d", "http://h/a//b/..", "http://h"]
+    ),
     st.lists(st.sampled_from([*"ab./~-_#?%:\\ \né", "..", "%2e", "//"]), max_size=7).map("".join),
 )
 def test_the_short_cut_resolves_as_the_url_standard_does(base, href):
@@ -119,6 +121,12 @@ def test_a_label_is_cut_at_its_limit():
     long = "x" * (MAX_LABEL + 1)
     doc = read_html(f"<h1><a href=a>{long}</a></h1>")
     assert (doc.title, doc.links[0].anchor, doc.content) == (long[:-1], long[:-1], long)
+
+
+def test_headings_that_are_never_closed():
+    doc = read_html("<h1><i>word " * 500 + "<a href=a>end</a>")
+    assert doc.content == "word " * 500 + "end" and targets(doc) == ["/dir/a"]
+    assert 0 < len(doc.headings) < 100
 
 
 def test_fields_from_html_and_from_xml_source():

@@ -68,6 +68,10 @@ def test_ill_formed_xml_keeps_its_text(body, text):
     assert "ill-formed XML, line 1" in doc.problems[0]
 
 
+def test_thousands_of_unclosed_tags():
+    assert read("<d>" + "<p><item>a</p>" * 3000).content == " ".join("a" * 3000)
+
+
 def test_an_ill_formed_page_still_has_its_stylesheet():
     doc = read(xml('<d><loc href="a?x=1&y=2">on</d>'), {"/s.xsl": xsl(ROOT, LOC)})
     assert targets(doc) == ["/a?x=1&y=2"]

@@ -48,10 +48,12 @@ def make_document(
         canonical=reading.canonical.strip() and resolve(reading.canonical),
         noindex="noindex" in robots or "none" in robots,
         nofollow="nofollow" in robots or "none" in robots,
-        leads=_distinct(map(resolve, reading.leads)),
+        leads=_distinct(map(resolve, reading.leads)) if reading.leads else (),
         assets=_distinct(map(resolve, filter(str.strip, reading.assets))) if assets else (),
         resources=tuple(resources),
-        problems=_distinct(map(_label, reading.problems))[:MAX_PROBLEMS],
+        problems=_distinct(map(_label, reading.problems))[:MAX_PROBLEMS]
+        if reading.problems
+        else (),
         fields=fields or {},
     )
 

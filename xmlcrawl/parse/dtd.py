@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from xmlcrawl.errors import ParseError
 from xmlcrawl.parse.decoding import xml_as_utf8
-from xmlcrawl.parse.links import absolute
+from xmlcrawl.parse.links import absolute, nearby
 from xmlcrawl.parse.supply import Cache, Supply, Unavailable
 
 PREDEFINED = frozenset({"amp", "lt", "gt", "quot", "apos"})
@@ -65,7 +65,7 @@ def find_doctype(body: bytes, url: str, supply: Supply, cache: Cache) -> Doctype
     if not (match := _DOCTYPE.match(body)):
         return NO_DOCTYPE
     public, system = ((match[name] or b"")[1:-1].decode() for name in ("public", "system"))
-    address = system and absolute(url, system)
+    address = system and nearby(url, system)
     if not supply.allows(address):
         address = ""  # as for the W3C's DTDs, which browsers do not load either
     subset = _anchored(match["subset"] or b"", url)
@@ -143,9 +143,8 @@ def _load(address: str, subset: bytes, supply: Supply) -> Dtd:
     if address:
         subset += b'<!ENTITY %% xmlcrawl.dtd SYSTEM "%b">%%xmlcrawl.dtd;' % address.encode()
     root = etree.fromstring(b"<!DOCTYPE x [%b]><x/>" % subset, parser)
-    check_caps(parser)
-    if fatal := parser.error_log.filter_from_fatals():
-        dtd.problems.append(f"DTD {fatal[0].filename}, line {fatal[0].line}: {fatal[0].message}")
+    if fault := first_fault(parser):
+        dtd.problems.append(f"ill-formed DTD {address}, {fault}")
     if root is None:
         return dtd
     tree = root.getroottree()
@@ -171,9 +170,14 @@ def _load(address: str, subset: bytes, supply: Supply) -> Dtd:
     return dtd
 
 
-def check_caps(parser: "etree.XMLParser[Any]") -> None:
-    for error in parser.error_log:
-        if error.type_name in ("ERR_RESOURCE_LIMIT", "ERR_ENTITY_LOOP"):
-            if "depth in document" in error.message:
-                raise ParseError("its elements pass the cap of 2,048 levels of nesting")
-            raise ParseError("its entities pass the cap on growth or nesting")
+def first_fault(parser: "etree.XMLParser[Any]") -> str:
+    """What made the last parse ill-formed, if anything. Raises ParseError for a cap of libxml2's."""
+    log = parser.error_log
+    if not (log and (fatal := log.filter_from_fatals())):
+        return ""
+    error = fatal[0]
+    if "depth in document" in error.message:
+        raise ParseError("its elements pass the cap of 2,048 levels of nesting")
+    if error.type_name in ("ERR_RESOURCE_LIMIT", "ERR_ENTITY_LOOP"):
+        raise ParseError("its entities pass the cap on growth or nesting")
+    return f"line {error.line}: {error.message}"

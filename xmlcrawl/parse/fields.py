@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import cssselect
 from lxml import etree
 from lxml.etree import _Element as Element
-from selectolax.lexbor import LexborHTMLParser
 
 from xmlcrawl.config import Field
 from xmlcrawl.errors import ConfigError
 from xmlcrawl.parse.document import tidy
+from xmlcrawl.parse.html import parse_html
 from xmlcrawl.parse.selectors import XmlTranslator
 
 
@@ -26,7 +26,7 @@ class Fields:
 
     def of_html(self, html: str, problems: list[str]) -> dict[str, list[str]]:
         # libxml2 does not build HTML5's tree, so it is given one with every tag spelt out.
-        spelt_out = (LexborHTMLParser(html).html or "").encode()
+        spelt_out = (parse_html(html).html or "").encode()
         root = etree.fromstring(spelt_out, etree.HTMLParser(encoding="utf-8", huge_tree=True))
         return _values(self._on_html, root, problems)
 

@@ -1,5 +1,6 @@
 """Addresses as browsers resolve them (the WHATWG URL standard)."""
 
+import functools
 import re
 from urllib.parse import quote
 
@@ -7,6 +8,8 @@ from ada_url import join_url
 
 # A path that the standard leaves as it is. Most links are one, and need no parsing.
 _SIMPLE = re.compile(r"(/?(?:[\w~-][\w.~-]*+/?)++)(?:#.*)?", re.A | re.S)
+_FOLDER = re.compile(r"(https?://[^?#]{1,500}/)(?:[\w-][\w.%-]*)?(?:\?.*)?")
+_PATH = re.compile(r"[\w./~-]{1,500}")
 _PRINTABLE = "".join(map(chr, range(33, 127)))
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
@@ -19,19 +22,27 @@ def absolute(base: str, href: str) -> str:
         return ""
 
 
+def nearby(base: str, href: str) -> str:
+    """As absolute(), but remembered: the pages of a folder all name the same few resources."""
+    folder = _FOLDER.fullmatch(base)
+    return (
+        _remembered(folder[1], href) if folder and _PATH.fullmatch(href) else absolute(base, href)
+    )
+
+
+_remembered = functools.lru_cache(maxsize=2048)(absolute)
+
+
 class Addresses:
     """Resolves one page's links. Only http(s) targets count, and file: ones on a file: page."""
 
     def __init__(self, page_url: str, base: str = "", encoding: str = "utf-8") -> None:
         self._schemes = ("http:", "https:", *(["file:"] if page_url.startswith("file:") else []))
-        self._base = absolute(page_url, base)
-        if not self._base or self._base.startswith(("data:", "javascript:")):
-            self._base = page_url
+        base = base and absolute(page_url, base)
+        self._base = page_url if not base or base.startswith(("data:", "javascript:")) else base
         self._encoding = "" if encoding.startswith("utf") else encoding
-        self._folder = self._top = ""
-        if self._base.startswith(("http:", "https:")):
-            self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
-            self._top = "/".join(self._folder.split("/", 3)[:3])
+        self._folder = nearby(self._base, "./") if self._base.startswith(self._schemes[:2]) else ""
+        self._top = self._folder[: self._folder.find("/", len("https://"))]
 
     def resolve(self, href: str) -> str:
         """The target, or the empty string."""

@@ -7,11 +7,11 @@ from xmlcrawl.parse.reading import Reading
 
 Attributes = Mapping[str, str | None]
 
-_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
-_SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+\s|[^,]*)")
+REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
+SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+\s|[^,]*)")
 _CSS_URL = re.compile(r"""url\(\s*["']?([^"'()\s]+)|@import\s*["']([^"']+)""", re.I)
-_ASSET_RELS = frozenset({"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload"})
-_ASSET_ATTRIBUTES = {
+ASSET_RELS = frozenset({"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload"})
+ASSET_ATTRIBUTES = {
     "audio": ("src",),
     "body": ("background",),
     "embed": ("src",),
@@ -50,7 +50,7 @@ def _meta(reading: Reading, attributes: Attributes) -> None:
         reading.keywords = reading.keywords or content
     elif name:
         reading.robots.append((name, content))
-    if header == "refresh" and (refresh := _REFRESH.match(content)):
+    if header == "refresh" and (refresh := REFRESH.match(content)):
         reading.leads += filter(None, refresh.groups())
     elif header == "content-language":
         reading.language = reading.language or content
@@ -60,7 +60,7 @@ def _link(reading: Reading, attributes: Attributes) -> None:
     rels, href = (attributes.get("rel") or "").lower().split(), attributes.get("href") or ""
     if "canonical" in rels:
         reading.canonical = reading.canonical or href
-    if not _ASSET_RELS.isdisjoint(rels):
+    if not ASSET_RELS.isdisjoint(rels):
         reading.assets.append(href)
 
 
@@ -74,8 +74,8 @@ NOTES: dict[str, Callable[[Reading, Attributes], None]] = {
 
 def note_assets(reading: Reading, tag: str, attributes: Attributes, text: str) -> None:
     """`text` is the content of a script or style element."""
-    reading.assets += filter(None, map(attributes.get, _ASSET_ATTRIBUTES.get(tag, ())))
-    reading.assets += _SRCSET.findall(attributes.get("srcset") or "")
+    reading.assets += filter(None, map(attributes.get, ASSET_ATTRIBUTES.get(tag, ())))
+    reading.assets += SRCSET.findall(attributes.get("srcset") or "")
     css = text if tag == "style" else attributes.get("style") or ""
     reading.assets += (url or imported for url, imported in _CSS_URL.findall(css))
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from lxml import etree
 from lxml.etree import _Element as Element
 from w3lib.encoding import html_to_unicode
 
@@ -92,11 +93,16 @@ class PageReader:
     def _html(self, response: Response, supply: Supply) -> Rendered:
         outcome = self._outcome(response, supply, "render")
         document, shown = self._document(outcome, response, supply), outcome.shown
+        xml = ""
         if shown is None:
-            return Rendered(document, document_as_html(document), False)
-        if isinstance(shown, bytes):
-            shown = shown.decode(errors="replace")
-        return Rendered(document, shown if isinstance(shown, str) else tree_as_html(shown), True)
+            html = document_as_html(document)
+        elif isinstance(shown, Element):
+            html, xml = tree_as_html(shown), etree.tostring(shown, encoding=str)
+        else:
+            html = shown if isinstance(shown, str) else shown.decode(errors="replace")
+        return Rendered(
+            document, html, shown is not None, outcome.encoding, outcome.stylesheet, xml
+        )
 
     def _source(self, response: Response, supply: Supply) -> Element:
         if kind_of(response) != "xml":

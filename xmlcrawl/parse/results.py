@@ -12,6 +12,9 @@ class Rendered(Struct, frozen=True):
     document: Document
     html: str
     exact: bool  # False: nothing could render the page, and this is built from the document
+    encoding: str = "utf-8"  # that its CSS, scripts and link queries inherit
+    stylesheet: str = ""  # the XSL that the page names, even if that is missing or cannot run
+    xml: str = ""  # what a browser shows, where that is XML
 
 
 class Explanation(Struct, frozen=True):

@@ -7,9 +7,28 @@ from cssselect.xpath import XPathExpr
 
 
 class XmlTranslator(GenericTranslator):
-    """In CSS a bare name matches in any namespace; in XPath it matches in none."""
+    """Matches from the right, as browsers do: libxml2 merges the steps of a path in square time."""
 
     def xpath_element(self, selector: Any) -> XPathExpr:
+        """In CSS a bare name matches in any namespace; in XPath it matches in none."""
         if selector.namespace or not selector.element:
             return super().xpath_element(selector)
         return XPathExpr(condition=f"local-name() = {self.xpath_literal(selector.element)}")
+
+    def xpath_descendant_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"ancestor::{left}[1]")
+
+    def xpath_child_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"parent::{left}")
+
+    def xpath_direct_adjacent_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"preceding-sibling::*[1]/self::{left}")
+
+    def xpath_indirect_adjacent_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"preceding-sibling::{left}[1]")
+
+    def xpath_first_child_pseudo(self, xpath: XPathExpr) -> XPathExpr:
+        return xpath.add_condition("not(preceding-sibling::*[1])")
+
+    def xpath_last_child_pseudo(self, xpath: XPathExpr) -> XPathExpr:
+        return xpath.add_condition("not(following-sibling::*[1])")

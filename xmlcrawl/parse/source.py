@@ -10,7 +10,7 @@ from msgspec import Struct
 from xmlcrawl.errors import ParseError
 from xmlcrawl.model import Response
 from xmlcrawl.parse.decoding import xml_as_utf8
-from xmlcrawl.parse.dtd import PREDEFINED, Dtd, check_caps, declarations, find_doctype
+from xmlcrawl.parse.dtd import PREDEFINED, Dtd, declarations, find_doctype, first_fault
 from xmlcrawl.parse.links import absolute
 from xmlcrawl.parse.repair import repaired
 from xmlcrawl.parse.supply import Cache, Supply, Unavailable
@@ -107,13 +107,8 @@ class XmlParser:
         try:
             root = etree.fromstring(text, self._parser, base_url=url)
         except etree.XMLSyntaxError as error:
-            check_caps(self._parser)
-            return None, error.msg
-        if log := self._parser.error_log:
-            check_caps(self._parser)
-            if fatal := log.filter_from_fatals():
-                return root, f"line {fatal[0].line}: {fatal[0].message}"
-        return root, ""
+            return None, first_fault(self._parser) or error.msg
+        return root, first_fault(self._parser)
 
 
 def _name_dtd(root: Element, public: str, system: str) -> None:

@@ -132,7 +132,7 @@ def weight(response: Response) -> int:
     return _ENTRY_BYTES + len(response.body)
 
 
-class _Gathered(Resources):
+class Gathered(Resources):
     """What was loaded for one page, in front of what the caller already held."""
 
     def __init__(self, held: Callable[[str], Response | None]) -> None:
@@ -161,7 +161,7 @@ def settle(
 
     `held` gives a resource that is at hand without loading, which saves a round.
     """
-    resources = _Gathered(held)
+    resources = Gathered(held)
     while isinstance(answer := ask(response, resources), Needs):
         for url in answer.urls:
             resources.loaded[url] = load(url)

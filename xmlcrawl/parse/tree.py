@@ -1,6 +1,7 @@
 """Reads an XML tree that no XSL stylesheet transforms: XHTML, XLink, and text in any element."""
 
 from collections.abc import Container, Mapping
+from itertools import chain
 from typing import TypeAlias
 
 from lxml import etree
@@ -43,14 +44,21 @@ class Bases:
     def __init__(self, root: Element, url: str) -> None:
         self._url = url
         self._used = bool(_has_bases(root))
+        self._known: dict[Element, str] = {}
 
     def join(self, element: Element, href: str) -> str:
         if not self._used:
             return href
-        base = self._url
-        for step in reversed([element, *element.iterancestors()]):
+        base, unknown = self._url, []
+        for step in chain([element], element.iterancestors()):
+            if step in self._known:
+                base = self._known[step]
+                break
+            unknown.append(step)
+        for step in reversed(unknown):
             if (more := step.get(XML + "base")) is not None:
                 base = absolute(base, more) or base
+            self._known[step] = base
         return absolute(base, href) or href
 
 

@@ -8,7 +8,7 @@ from xmlcrawl.parse.elements import XHTML
 from xmlcrawl.parse.feeds import read_feed
 from xmlcrawl.parse.html import from_xml_syntax, read_html
 from xmlcrawl.parse.instructions import Instructions, instructions_of
-from xmlcrawl.parse.links import absolute
+from xmlcrawl.parse.links import nearby
 from xmlcrawl.parse.markup import Extras
 from xmlcrawl.parse.media import Unreadable
 from xmlcrawl.parse.outcome import Outcome
@@ -33,7 +33,7 @@ class XmlPage(Struct):
     def read(self, mode: Mode, explain: bool = False) -> Outcome:
         page, root = self.page, self.page.root
         named = instructions_of(root)
-        stylesheet = absolute(page.url, named.xsl) if named.xsl else ""
+        stylesheet = nearby(page.url, named.xsl) if named.xsl else ""
         if not stylesheet and str(root.tag).startswith((XSL, XSD)):
             raise Unreadable("it is a stylesheet or a schema, not a page")
         if sitemap := read_xml_sitemap(root):

@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from xmlcrawl.errors import MissingExtra
-from xmlcrawl.parse.links import absolute
+from xmlcrawl.parse.links import absolute, nearby
 from xmlcrawl.parse.source import Source, XmlParser
 from xmlcrawl.parse.supply import Supply, Unavailable
 from xmlcrawl.parse.tree import XML
@@ -68,7 +68,7 @@ class Stylesheet:
 
 def find_stylesheet(href: str, page: Source, xml: XmlParser, supply: Supply) -> Stylesheet:
     """The stylesheet that a page names. Raises Unavailable."""
-    url, fragment = absolute(page.url, href), href.partition("#")[2]
+    url, fragment = nearby(page.url, href), href.partition("#")[2]
     if fragment and url == absolute(page.url, ""):
         root = _embedded(page.root, fragment)
         text = etree.tostring(root, with_tail=False)
