@@ -127,3 +127,10 @@ def test_a_url_past_the_limit_is_refused(start_service):
     port = start_service()
     assert call(port, "x" * (MAX_REQUEST_LINE - 100))[0] == 204
     assert call(port, "x" * MAX_REQUEST_LINE)[0] == 400
+
+
+def test_a_stylesheet_may_come_from_an_origin_that_the_settings_name(serve, start_service):
+    site, other = serve({}), serve({"/s.xsl": SHEET})
+    port = start_service({"parse.origins": [other.origin]})
+    body = PAGE.replace("s.xsl", other.origin + "/s.xsl")
+    assert call(port, site.origin + "/a.xml", body)[1]["text"] == "Tides the moon"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from xmlcrawl.config import Settings
 from xmlcrawl.crawler import causes
 from xmlcrawl.crawler.answers import is_outage
-from xmlcrawl.crawler.loader import Loader
+from xmlcrawl.crawler.loader import Loader, Refused
 from xmlcrawl.crawler.robots import product_token
 from xmlcrawl.errors import CrawlError
 from xmlcrawl.library import Shelf
@@ -15,7 +15,6 @@ from xmlcrawl.parse import ContainedReader, Unreadable, settle
 from xmlcrawl.parse.links import absolute
 
 _OUR_METHODS = frozenset({"vocabulary", "render", "rule", "css", "schema", "xlink"})
-_LASTING = (causes.ROBOTS, causes.PRIVATE, causes.TOO_LARGE, causes.REDIRECTS, "another origin")
 
 
 class Page(Struct, frozen=True):
@@ -51,7 +50,9 @@ class NutchReader:
     def __init__(self, settings: Settings) -> None:
         agent = product_token(settings.fetch.user_agent)
         self._reader = ContainedReader(settings.parse, agent=agent)
-        self._loader = Loader(settings)
+        self._loader = Loader(settings, settings.seeds)
+        for origin in settings.parse.origins:
+            self._loader.trust(absolute(origin, ""))
         self._shelf = Shelf(self._load)
 
     def read(self, response: Response) -> Page | None:
@@ -90,5 +91,6 @@ class NutchReader:
         try:
             return self._loader.fetch(url, anywhere=False)
         except CrawlError as error:
-            is_lasting = str(error).endswith(_LASTING)
-            return Response(url, str(error).encode(), status=403 if is_lasting else 0)
+            return Response(
+                url, str(error).encode(), status=403 if isinstance(error, Refused) else 0
+            )
