@@ -5,6 +5,7 @@
 Times are CPU time, the least of several interleaved rounds.
 """
 
+import itertools
 import json
 import statistics
 import subprocess
@@ -99,7 +100,7 @@ def learn_once() -> None:
     entries = program.vocabulary.entries
     marks.append(time.process_time())
     assert program.plain and len(entries) > LINES / 14
-    print(json.dumps([after - before for before, after in zip(marks, marks[1:], strict=False)]))
+    print(json.dumps([after - before for before, after in itertools.pairwise(marks)]))
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from xmlcrawl.parse.rules.schema import ROLES, RuleFile
 from xmlcrawl.parse.tree import XML, Bases
 from xmlcrawl.parse.vocabulary import Entry, Vocabulary
 from xmlcrawl.parse.xsl.analysis import expressions
+from xmlcrawl.parse.xsl.analysis.evaluation import Scope, text_of
 from xmlcrawl.parse.xsl.analysis.patterns import Pattern, patterns
 from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable, nothing
 
@@ -21,7 +22,7 @@ from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable, nothi
 class _Value:
     """An entry's expression. It gives nodes, or one string."""
 
-    def __init__(self, source: str, scope: expressions.Scope, entry: Entry) -> None:
+    def __init__(self, source: str, scope: Scope, entry: Entry) -> None:
         self._get, self._string = (
             expressions.value(source, scope),
             expressions.string(source, scope),
@@ -77,7 +78,7 @@ class Reader:
     """A rule, for pages in one namespace."""
 
     def __init__(self, rule: RuleFile, vocabulary: Vocabulary, namespace: str) -> None:
-        scope = expressions.Scope(lambda: rule.namespaces, namespace)
+        scope = Scope(lambda: rule.namespaces, namespace)
         rows: dict[str, list[tuple[Pattern, Any]]] = {role: [] for role in ROLES}
         for number, entry in enumerate(vocabulary.entries):
             value, anchor = (
@@ -174,7 +175,7 @@ class _Page:
         for node, row in self.shown("link"):
             holder = _element(node)
             for item in row.value.of(node, self.run):
-                if href := expressions.text_of(item).strip():
+                if href := text_of(item).strip():
                     anchor = next(
                         self.texts(row.anchor, holder if isinstance(node, str) else node), ""
                     )
@@ -213,15 +214,15 @@ def _run(root: Element) -> Run:
 
 def _element(node: Node) -> Element | None:
     """The element that a node is or belongs to."""
-    if isinstance(node, etree._ElementUnicodeResult):
-        parent = node.getparent()
-        return parent.getparent() if node.is_tail and parent is not None else parent
-    return node if isinstance(node, Element) else None
+    if isinstance(node, Element | etree._ElementTree):
+        return node if isinstance(node, Element) else None
+    parent: Element = node.getparent()
+    return parent.getparent() if node.is_tail else parent
 
 
 def _content(node: Node, run: Run) -> list[Node]:
     if not isinstance(node, Element) or not isinstance(node.tag, str):
-        return [run.root] if node is run.document else [expressions.text_of(node)]
+        return [run.root] if node is run.document else [text_of(node)]
     items: list[Node] = [node.text]
     for child in node:
         items += [child, child.tail] if isinstance(child.tag, str) else [child.tail]

@@ -10,7 +10,7 @@ from xmlcrawl.config import convert
 from xmlcrawl.errors import ConfigError
 from xmlcrawl.files import read_text, read_toml
 from xmlcrawl.parse.vocabulary import Entry, Role, Vocabulary
-from xmlcrawl.parse.xsl.analysis.expressions import Scope
+from xmlcrawl.parse.xsl.analysis.evaluation import Scope
 from xmlcrawl.parse.xsl.analysis.patterns import patterns
 from xmlcrawl.parse.xsl.analysis.syntax import NCNAME, expression_fault, pattern_fault, tokens
 

@@ -2,7 +2,9 @@
 
 from xml.sax.saxutils import escape, quoteattr
 
-from tests.sites import template, xml, xsl
+from lxml import etree
+
+from tests.sites import template, xsl
 
 NAMES = ["a", "b", "c", "q:a"]
 TEXTS = [
@@ -44,11 +46,13 @@ VALUES = [
         "@k = 1",
         "- @k",
         "$n = 'one'",
+        "concat(position(), $n, 1 = 1)",
     ),
 ]
 TESTS = [
     *VALUES,
     *("@k='1'", '@u = ""', "not(a)", "position() = last()", "position() mod 2", "a and @k"),
+    *("starts-with($p, 'o')", "not(contains(@u, $s))", "true()"),
     *("$s = ''", "$p = 1", "contains(., 'one')", "count(*) > 1 or text()"),
 ]
 PATTERNS = """a b c a b c * q:a q:* a/b a//c */a /*/b //c a[@k] b[@k='1'] a[1] *[2] b[last()] c[a]
@@ -56,6 +60,7 @@ PATTERNS = """a b c a b c * q:a q:* a/b a//c */a /*/b //c a[@k] b[@k='1'] a[1] *
     /* child::b b[not(*)]/text() *[@u]/c""".split()  # noqa: SIM905
 TAGS = "p p div span b a a h1 h2 ul li dl dd br img pre button form iframe script SPAN A".split()  # noqa: SIM905
 RARE_TAGS = "table tr td title meta body html style base select tbody caption hr".split()  # noqa: SIM905
+KINDS = ["element"] * 3 + ["apply", "text"] * 2 + ["if", "choose", "loop", "call"]
 CLASSES = ["abstract", "x", "{@k}", "{.}", "docSummary"]
 
 
@@ -73,7 +78,7 @@ def page(rng):
             return element(depth)
         return rng.choice([*map(escape, TEXTS), "<!--note-->", "<?pi data?>", "<![CDATA[c]]>"])
 
-    return xml(element(0))
+    return element(0)
 
 
 class Writer:
@@ -105,9 +110,7 @@ class Writer:
         return f'<xsl:{kind} name="{name}"{self.attribute("select", VALUES)}/>'
 
     def instruction(self, depth, calls, down):
-        kind = self.pick(
-            ["element", "element", "element", "apply", "apply", "text", "text", "if", "choose", "loop", "call"]
-        )
+        kind = self.pick(KINDS)
         passed = self.maybe(self.binding("with-param", "p"), 0.3)
         if kind == "element":
             return self.element(depth, calls, down)
@@ -127,7 +130,8 @@ class Writer:
             inner = self.body(depth + 1, calls, False)
             return f"<xsl:for-each{self.attribute('select', PATHS)}>{inner}</xsl:for-each>"
         if kind == "call" and calls:
-            return f'<xsl:call-template name="t{self.rng.randrange(calls)}">{passed}</xsl:call-template>'
+            number = self.rng.randrange(calls)
+            return f'<xsl:call-template name="t{number}">{passed}</xsl:call-template>'
         return self.maybe("<xsl:comment>c</xsl:comment>", 0.05) + self.text()
 
     def element(self, depth, calls, down):
@@ -199,3 +203,40 @@ def stylesheets(rng):
         for upper in ("SPAN", "HREF", "<A", "/A>", '"A"'):
             files = {name: text.replace(upper, upper.lower()) for name, text in files.items()}
     return files
+
+
+SCRAPS = """( ) [ ] { } / // | @ $ $nowhere :: * . .. ' " , - = none:x key( document( current() id(
+    namespace::* position() text( 1e3 and if NaN #all #current é""".split()  # noqa: SIM905
+INSTRUCTIONS = """apply-imports apply-templates attribute call-template choose comment copy copy-of
+    element for-each for-each-group if import message next-match otherwise output param sequence
+    sort stylesheet template text value-of variable when with-param""".split()  # noqa: SIM905
+ATTRIBUTES = """select test match name mode priority href version expand-text method
+    xpath-default-namespace""".split()  # noqa: SIM905
+
+
+def expression(rng):
+    """Often ill-formed."""
+    pieces = rng.choices([*SCRAPS, *TESTS], k=rng.randint(0, 4))
+    return rng.choice(["", " "]).join(pieces)
+
+
+def damaged(rng, text):
+    """The stylesheet with a few mistakes, or in another dialect."""
+    root = etree.fromstring(text)
+    for _ in range(rng.randint(1, 3)):
+        element, other = rng.choices(list(root.iter()), k=2)
+        change = rng.randrange(5)
+        if change == 0:
+            element.tag = "{http://www.w3.org/1999/XSL/Transform}" + rng.choice(INSTRUCTIONS)
+        elif change == 1:
+            element.attrib.clear()
+        elif change == 2 and element not in (other, *other.iterancestors()):
+            other.insert(rng.randint(0, len(other)), element)
+        else:
+            name = rng.choice(element.keys() * 8 + ATTRIBUTES)
+            element.set(name, rng.choice([expression(rng), f"{{{expression(rng)}}}", "yes"]))
+    text = etree.tostring(root, encoding="unicode")
+    old, new = rng.choice(
+        [("", "")] * 6 + [("1999/XSL/Transform", "TR/WD-xsl"), ('"1.0"', '"3.0"')]
+    )
+    return text.replace(old, new)

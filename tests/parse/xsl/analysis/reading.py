@@ -1,40 +1,28 @@
-"""Read a page with its files at hand, in this process."""
-
-import functools
+"""Read one page by one stylesheet, in this process."""
 
 from msgspec.structs import asdict
 
-from xmlcrawl.config import ParseSettings
-from xmlcrawl.model import Response
-from xmlcrawl.parse import PageReader, settle
-
-SITE = "http://site.test/"
+from tests.parse.offline import Offline
+from tests.sites import ROOT, xml, xsl
 
 
-@functools.cache
-def _reader(mode):
-    return PageReader(ParseSettings(mode=mode))
-
-
-def explain(page, files, mode="auto", rules=(), question="explain"):
+def site(files, mode="auto", **settings):
     """`files` is the text of s.xsl, or files by name."""
     files = {"s.xsl": files} if isinstance(files, str) else files
-
-    def load(url):
-        text = files.get(url.removeprefix(SITE))
-        return Response(url, status=404) if text is None else Response(url, text.encode())
-
-    reader = PageReader(ParseSettings(mode=mode, rules=tuple(rules))) if rules else _reader(mode)
-    response = Response(SITE + "page.xml", page.encode(), "text/xml")
-    return settle(getattr(reader, question), response, load)
+    return Offline({f"/{name}": text for name, text in files.items()}, mode=mode, **settings)
 
 
-def read(page, files, mode="auto", rules=()):
-    return explain(page, files, mode, rules, "read")
+def read(source, files, mode="auto", **settings):
+    return site(files, mode, **settings).read(xml(source))
 
 
-def links(document):
-    return [link.url.removeprefix(SITE) for link in document.links]
+def explain(source, files, mode="auto", **settings):
+    return site(files, mode, **settings).ask("explain", xml(source))
+
+
+def sheet(*rules, attributes='version="1.0"'):
+    """With the usual template for the root, unless a later one takes its place."""
+    return xsl(ROOT, *rules, attributes=attributes)
 
 
 def meaning(document):

@@ -7,7 +7,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.xsl.analysis.patterns import ROOT, TEXT, kind_of, names_for
-from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Action, Env, Node, Run, nothing
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, SPACE, Action, Env, Node, Run, nothing
 from xmlcrawl.parse.xsl.analysis.stylesheet import Template
 
 Part: TypeAlias = str | Action  # constant output, or something to do
@@ -56,7 +56,7 @@ def child_nodes(node: Node, run: Run) -> list[Node]:
     if node is run.document:
         before = list(run.root.itersiblings(preceding=True))
         return [*reversed(before), run.root, *run.root.itersiblings()]
-    if isinstance(node, etree._ElementUnicodeResult) and node.is_attribute:
+    if getattr(node, "is_attribute", False):
         run.doubt("templates applied within an attribute")  # where libxslt alone finds text
     return _CHILD_NODES(node) if isinstance(node, Element) and isinstance(node.tag, str) else []
 
@@ -162,4 +162,4 @@ class Table:
 
 
 def _is_empty(template: Element) -> bool:
-    return not len(template) and not (template.text or "").strip(" \t\r\n")
+    return not len(template) and not (template.text or "").strip(SPACE)

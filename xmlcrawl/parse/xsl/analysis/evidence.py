@@ -51,7 +51,7 @@ class Evidence:
 
     def _winners(self, mode: str) -> dict[Element, tuple[str, ...]]:
         """Each template of a mode, with the patterns that no other has taken from it."""
-        templates = self._sheet.modes.get(mode, []) + self._sheet.modes.get("#all", [])
+        templates = self._sheet.templates(mode)
         best = {t.pattern.text: t.element for t in sorted(templates, key=lambda t: t.rank)}
         winners: dict[Element, tuple[str, ...]] = {}
         for pattern, element in best.items():

@@ -1,62 +1,56 @@
-"""XPath expressions as functions of a node. The commonest are read directly, the rest by lxml."""
+"""XPath expressions as functions of a node. The commonest forms are read directly, for speed."""
 
+import operator
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from lxml import etree
 from lxml.etree import _Element as Element
 
-from xmlcrawl.parse.xsl.analysis.run import Env, Getter, Node, Run, Unreadable
-from xmlcrawl.parse.xsl.analysis.syntax import FUNCTIONS, NCNAME, rewrite, tokens
+from xmlcrawl.parse.xsl.analysis.evaluation import Scope, evaluator, text_of, variable_getter
+from xmlcrawl.parse.xsl.analysis.run import Env, Getter, Node, Run, T, Unreadable
+from xmlcrawl.parse.xsl.analysis.syntax import NCNAME, call_of, tokens
 
-# lxml copies a node-set into each expression that uses it, in quadratic time.
-MAX_TRUSTED_NODE_SET = 300
-_DEFAULT = "default-namespace"
-_EVALUATED = FUNCTIONS | {"current-group(", "id(", "lang("}
 _QNAME = rf"(?:{NCNAME}:)?{NCNAME}"
 _NAME = re.compile(rf"(@?)({_QNAME})")
-_COMPARISON = re.compile(rf"""@({_QNAME})\s*(?:=\s*('[^']*'|"[^"]*"))?""")
-_WALKED = re.compile(r"\$v\d+[ )]*[/\[|]|(\||name\(|uri\()[ (]*\$v")
-_ELSEWHERE = re.compile(r"\b(document|doc|key|node-set|generate-id|system-property|available)\s*\(")
+_VARIABLE = re.compile(rf"\${_QNAME}")
+_LITERAL = re.compile("""'[^']*'|"[^"]*\"""")
+_COMPARISON = re.compile(rf"@({_QNAME})\s*(?:=\s*({_LITERAL.pattern}))?")
+_MAY_GIVE_ROOT = re.compile(r"(\.|/|:: node\( \)|\$\S+|current\( \))( \))*( \||$)")
+_SEARCHES: dict[str, Callable[[str, str], bool]] = {
+    "contains(": operator.contains,
+    "starts-with(": str.startswith,
+}
 
 
-class Scope(NamedTuple):
-    namespaces: Callable[[], dict[str, str]]
-    default: str = ""  # the namespace of bare element names, in XPath 2
-    binding: Callable[[str], Element | None] = lambda name: None
+class _Attribute(str):
+    """As lxml's smart string for an attribute, and quicker to make."""
 
-    def tag(self, name: str, element: bool = True) -> str:
-        """A name as lxml spells it. An undeclared prefix gives a name that nothing has."""
-        prefix, _, local = name.rpartition(":")
-        if prefix == "xml":
-            return "{http://www.w3.org/XML/1998/namespace}" + local
-        uri = self.namespaces().get(prefix, " ") if prefix else self.default * element
-        return f"{{{uri}}}{local}" if uri else local
+    is_attribute, is_tail = True, False
+    attrname: str
+    parent: Element
+
+    def getparent(self) -> Element:
+        return self.parent
 
 
-class Fragment(str):
-    """A variable's content: its text, and the links within it."""
-
-    links: list[tuple[str, str, str]]
-
-
-def text_of(node: Node) -> str:
-    """A node's string value."""
-    if isinstance(node, str):
-        return node
-    if not isinstance(node, Element):
-        node = node.getroot()
-    if not len(node):
-        return node.text or ""
-    return etree.tostring(node, method="text", encoding="unicode", with_tail=False)
+def cannot_fail(source: str) -> bool:
+    return source == "." or bool(_NAME.fullmatch(source) and ":" not in source)
 
 
 def string(source: str, scope: Scope) -> Getter[str]:
     source = source.strip()
-    general: Getter[str] = _evaluator(source, scope, "string")
+    function, arguments = call_of(source)
     if source == ".":
         return lambda node, run, env: text_of(node)
+    if source == "position()":
+        return lambda node, run, env: str(run.position)
+    if _LITERAL.fullmatch(source):
+        return constant(source[1:-1])
+    if function == "concat(" and len(arguments) > 1:
+        pieces = [string(argument, scope) for argument in arguments]
+        return lambda node, run, env: "".join([get(node, run, env) for get in pieces])
+    general: Getter[str] = evaluator(source, scope, "string")
     if name := _NAME.fullmatch(source):
         tag = scope.tag(name[2], not name[1])
 
@@ -71,8 +65,8 @@ def string(source: str, scope: Scope) -> Getter[str]:
             return ""
 
         return attribute if name[1] else child
-    if [part.kind for part in tokens(source)] == ["variable"]:
-        get = _variable(source, scope)
+    if _VARIABLE.fullmatch(source):
+        get = variable_getter(source, scope)
 
         def variable(node: Node, run: Run, env: Env) -> str:
             if type(found := get(node, run, env)) is list:
@@ -84,8 +78,18 @@ def string(source: str, scope: Scope) -> Getter[str]:
 
 
 def boolean(source: str, scope: Scope) -> Getter[bool]:
-    general: Getter[bool] = _evaluator(source, scope, "boolean")
-    if not (match := _COMPARISON.fullmatch(source.strip())):
+    source = source.strip()
+    function, arguments = call_of(source)
+    if source == "true()":
+        return constant(True)
+    if function == "not(" and len(arguments) == 1:
+        test = boolean(arguments[0], scope)
+        return lambda node, run, env: not test(node, run, env)
+    if function in _SEARCHES and len(arguments) == 2:
+        search, (whole, part) = _SEARCHES[function], (string(a, scope) for a in arguments)
+        return lambda node, run, env: search(whole(node, run, env), part(node, run, env))
+    general: Getter[bool] = evaluator(source, scope, "boolean")
+    if not (match := _COMPARISON.fullmatch(source)):
         return general
     name, wanted = scope.tag(match[1], False), match[2] and match[2][1:-1]
 
@@ -100,22 +104,31 @@ def boolean(source: str, scope: Scope) -> Getter[bool]:
 def value(source: str, scope: Scope) -> Getter[Any]:
     """A string, number, boolean, Fragment or list of nodes."""
     source = source.strip()
-    general, parts = _evaluator(source, scope, ""), tokens(source)
     if source in (".", "current()"):
         return lambda node, run, env: [node]
-    if len(parts) == 1 and parts[0].kind == "variable":
-        return _variable(source, scope)
-    if len(parts) == 1 and parts[0].kind == "value" and source[0] in "'\"":
-        return lambda node, run, env: source[1:-1]
-    if (name := _NAME.fullmatch(source)) and not name[1]:
-        tag = scope.tag(name[2])
-        return lambda node, run, env: (
-            list(node.iterchildren(tag)) if type(node) is Element else general(node, run, env)
-        )
-    outer = " ".join(part.text for part in parts if not part.depth)
-    if not re.search(r"(\.|/|:: node\( \)|\$\S+|current\( \))( \))*( \||$)", outer):
+    if _VARIABLE.fullmatch(source):
+        return variable_getter(source, scope)
+    if _LITERAL.fullmatch(source) or call_of(source)[0] == "concat(":
+        return string(source, scope)
+    general = evaluator(source, scope, "")
+    if name := _NAME.fullmatch(source):
+        tag = scope.tag(name[2], not name[1])
+
+        def step(node: Node, run: Run, env: Env) -> Any:
+            if type(node) is not Element:
+                return general(node, run, env)
+            if not name[1]:
+                return list(node.iterchildren(tag))
+            if (text := node.get(tag)) is None:
+                return []
+            found = _Attribute(text)
+            found.parent, found.attrname = node, tag
+            return [found]
+
+        return step
+    if not _MAY_GIVE_ROOT.search(" ".join(part.text for part in tokens(source) if not part.depth)):
         return general
-    count = _evaluator(source, scope, "count")
+    count = evaluator(source, scope, "count")
 
     def with_root(node: Node, run: Run, env: Env) -> Any:  # which lxml leaves out of its answers
         found = general(node, run, env)
@@ -128,6 +141,8 @@ def value(source: str, scope: Scope) -> Getter[Any]:
 
 def nodes(source: str, scope: Scope) -> Getter[list[Node]]:
     get = value(source, scope)
+    if _NAME.fullmatch(source):
+        return get
 
     def select(node: Node, run: Run, env: Env) -> list[Node]:
         if type(found := get(node, run, env)) is not list:
@@ -137,109 +152,5 @@ def nodes(source: str, scope: Scope) -> Getter[list[Node]]:
     return select
 
 
-def _variable(name: str, scope: Scope) -> Getter[Any]:
-    if name == "position(":
-        return lambda node, run, env: run.position
-    if name == "last(":
-        return lambda node, run, env: run.size
-    if name == "current(":
-        return lambda node, run, env: [node]
-    declared = scope.binding(name[1:])
-
-    def variable(node: Node, run: Run, env: Env) -> Any:
-        if (found := env.get(declared)) is None and (found := run.memo.get(declared)) is None:
-            if declared is None:
-                raise Unreadable(name)
-            run.memo[declared] = Unreadable(name)  # in case it is defined by itself
-            outer, run.position, run.size = (run.position, run.size), 1, 1
-            found = run.memo[declared] = run.define(declared)(run.document, run, dict(run.params))
-            run.position, run.size = outer
-        if type(found) is Unreadable:
-            raise found.with_traceback(None)
-        return found
-
-    return variable
-
-
-def _evaluator(source: str, scope: Scope, function: str) -> Getter[Any]:
-    """Evaluate `function(source)` with lxml, which takes only elements as context or variables."""
-    of_page = not _ELSEWHERE.search(source)
-    if any(kind == "call" and text not in _EVALUATED for text, kind, _ in tokens(source)):
-
-        def refuse(node: Node, run: Run, env: Env) -> None:
-            raise Unreadable(source, of_page)
-
-        return refuse
-    names: dict[str, str] = {}
-    rewrite(source, lambda name: names.setdefault(name, f"v{len(names)}"))
-    getters = [(short, _variable(name, scope)) for name, short in names.items()]
-    compiled: dict[tuple[str, ...], etree.XPath] = {}
-
-    def build(context: str, *roots: str) -> etree.XPath:
-        text = rewrite(
-            source,
-            lambda name: "(/)" if names[name] in roots else "$" + names[name],
-            context,
-            _DEFAULT * bool(scope.default),
-        )
-        namespaces = scope.namespaces() if ":" in source else {}
-        return etree.XPath(
-            f"{function}({text})",
-            namespaces=namespaces | {_DEFAULT: scope.default} if scope.default else namespaces,
-            regexp=False,
-            smart_strings=not function,
-        )
-
-    def evaluate(node: Node, run: Run, env: Env) -> Any:
-        variables: dict[str, Any]
-        if type(node) is Element:
-            start, key, variables = node, (".",), {}
-        else:
-            start, (key, variables) = run.root, _path_to(node)
-        try:
-            holder = None
-            for short, get in getters:
-                found = variables[short] = get(node, run, env)
-                if type(found) is Fragment:
-                    found = [found]
-                elif type(found) is not list:
-                    continue
-                if len(found) > MAX_TRUSTED_NODE_SET:
-                    run.doubt(f"a large node-set in {source}")
-                if found == [run.document]:
-                    key += (short,)  # type: ignore[assignment]
-                    del variables[short]
-                elif not all(isinstance(item, Element) for item in found):
-                    holder = etree.Element("values")  # elements stand in for the other nodes
-                    for item in found:
-                        etree.SubElement(holder, "value").text = text_of(item)
-                    variables[short] = list(holder)
-            if (xpath := compiled.get(key)) is None:
-                xpath = compiled[key] = build(*key)
-            result = xpath(start, **variables)
-        except (etree.XPathError, ValueError) as error:  # ValueError: UNKNOWN is in a variable
-            compiled.pop(key, None)  # it would keep a log of all its errors
-            raise Unreadable(source, type(error) is not ValueError) from None
-        if holder is not None and (_WALKED.search(xpath.path) or holder[0] in _listed(result)):
-            raise Unreadable(source, False)
-        return result
-
-    return evaluate
-
-
-def _listed(result: Any) -> list[Node]:
-    return result if type(result) is list else []
-
-
-def _path_to(node: Node) -> tuple[tuple[str], dict[str, Any]]:
-    """A path to any node, and the variables in that path."""
-    if isinstance(node, Element):
-        return ("$n",), {"n": node}
-    if not isinstance(node, etree._ElementUnicodeResult):
-        return ("/",), {}
-    if node.is_attribute:
-        name = etree.QName(str(node.attrname))
-        variables = {"n": node.getparent(), "l": name.localname, "u": name.namespace or ""}
-        return ("$n/@*[local-name() = $l and namespace-uri() = $u]",), variables
-    path = "$n/following-sibling::node()[1]" if node.is_tail else "$n/node()[1]"
-    return (path,), {"n": node.getparent()}
+def constant(value: T) -> Getter[T]:
+    return lambda node, run, env: value

@@ -7,8 +7,21 @@ from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.elements import SILENT
 from xmlcrawl.parse.xsl.analysis.output import html_name
-from xmlcrawl.parse.xsl.analysis.stylesheet import Stylesheet, content, expanded, instruction
-from xmlcrawl.parse.xsl.analysis.syntax import joined, rewrite, split, template_parts, tokens
+from xmlcrawl.parse.xsl.analysis.stylesheet import (
+    Stylesheet,
+    content,
+    expanded,
+    instruction,
+    name_of,
+)
+from xmlcrawl.parse.xsl.analysis.syntax import (
+    call_of,
+    joined,
+    rewrite,
+    split,
+    template_parts,
+    tokens,
+)
 
 MAX_CASES = 8
 MAX_LENGTH = 300  # a longer value stays behind its variable's name
@@ -51,12 +64,12 @@ class Formulas:
 
     def call(self, element: Element, frame: Frame) -> tuple[Element, Frame] | None:
         """The template that this calls and the frame within it, unless that would go on forever."""
-        called = self.sheet.named.get(expanded(element, element.get("name", "")))
+        called = self.sheet.named.get(name_of(element))
         self._calls += 1
         if called is None or called in frame.calls or self._exhausted(frame.calls):
             return None
         given = (child for child in element if instruction(child) == "with-param")
-        passed = {expanded(child, child.get("name", "")): (child, frame) for child in given}
+        passed = {name_of(child): (child, frame) for child in given}
         return called, Frame(passed, frame.loops, (*frame.calls, called))
 
     def branches(self, element: Element, frame: Frame) -> list[tuple[Element, tuple[str, ...]]]:
@@ -85,8 +98,8 @@ class Formulas:
         parts = tokens(source)
         if len(parts) == 1 and parts[0].kind == "variable":
             return self._variable(parts[0].text, element, frame) or [Case((), (parts[0].text,))]
-        if parts and parts[0].text == "concat(" and len(list(split(parts, *_OPERATORS))) == 1:
-            arguments = (joined(argument) for _, argument in split(parts[1:-1], ","))
+        function, arguments = call_of(source)
+        if function == "concat(":
             return _product([self.cases(argument, element, frame) for argument in arguments])
         return [Case((), (self.expression(source, element, frame),))]
 

@@ -9,7 +9,14 @@ from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.elements import XHTML
 from xmlcrawl.parse.xsl.analysis import output, places
-from xmlcrawl.parse.xsl.analysis.stylesheet import XSLT, Stylesheet, content, expanded, instruction
+from xmlcrawl.parse.xsl.analysis.stylesheet import (
+    BRANCHES,
+    XSLT,
+    Stylesheet,
+    content,
+    instruction,
+    name_of,
+)
 from xmlcrawl.parse.xsl.analysis.syntax import (
     NCNAME,
     expression_fault,
@@ -113,7 +120,7 @@ class Survey:
         if kind in ("", "element"):
             yield from self._output_element(element, kind)
         elif kind == "call-template":
-            if (called := self.sheet.named.get(expanded(element, element.get("name", "")))) is None:
+            if (called := self.sheet.named.get(name_of(element))) is None:
                 yield f"a call of the missing template {element.get('name')}"
             else:
                 self._calls.setdefault(template, []).append(called)
@@ -184,7 +191,7 @@ def _leads(element: Element) -> bool:
                 break
             if not _only_attributes(item):
                 return False
-        if kind not in ("if", "choose", "when", "otherwise"):
+        if kind not in BRANCHES:
             return kind in ("", "element")
         element = parent
     return False
@@ -192,6 +199,6 @@ def _leads(element: Element) -> bool:
 
 def _only_attributes(item: Element | str) -> bool:
     kind = "" if isinstance(item, str) else instruction(item)
-    if kind in ("if", "choose", "when", "otherwise") and not isinstance(item, str):
+    if kind in BRANCHES and not isinstance(item, str):
         return all(map(_only_attributes, content(item)))
     return kind in ("attribute", "variable")

@@ -1,13 +1,13 @@
 """What an output element adds to the reading. Most fold away: a block leaves a separator."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from xmlcrawl.parse.elements import BLOCKS, HEADINGS, LINK_ATTRIBUTES, SILENT, is_abstract
 from xmlcrawl.parse.markup import NOTES
 from xmlcrawl.parse.xsl.analysis.dispatch import Part, Step, as_step
 from xmlcrawl.parse.xsl.analysis.places import Place
-from xmlcrawl.parse.xsl.analysis.run import Action, Env, Getter, Node, Run, doubting, nothing
+from xmlcrawl.parse.xsl.analysis.run import Action, Env, Getter, Node, Run, nothing
 
 Attributes = dict[str, str | Getter[str]]
 
@@ -42,22 +42,23 @@ def names_abstract(values: Mapping[str, str]) -> bool:
 def element(
     tag: str,
     attributes: Attributes,
-    open_ended: bool,
+    added: Collection[str],
     body: Callable[[Place], list[Part]],
     place: Place,
     where: str,
 ) -> list[Part]:
-    """`attributes` are those that matter; if `open_ended`, the body may add to them."""
+    """`attributes` are those that matter; the body may set those named in `added`."""
     fixed = {name: value for name, value in attributes.items() if isinstance(value, str)}
     varying = {name: get for name, get in attributes.items() if not isinstance(get, str)}
-    named = open_ended or names_abstract(fixed) or not varying.keys().isdisjoint(_ON_ANY)
+    named = names_abstract(fixed) or any(n in _ON_ANY or "{" in n for n in (*varying, *added))
     named &= tag not in SILENT and tag not in ("html", "body")  # it may be an abstract
     measured = named or tag in HEADINGS or tag in LINK_ATTRIBUTES
     noted = tag in _READ and (tag != "img" or "a" in place.open)
-    usual_link = tag == "a" and not named and list(varying) == ["href"] and "alt" not in fixed
+    usual_link = tag == "a" and list(varying) == ["href"] and not (named or added or "alt" in fixed)
     inner = body(place.enter(tag, measured, (named or noted) and not usual_link))
     gap = " " * (tag in BLOCKS)
-    check = nothing if place.allows(tag) else doubting(f"the nesting of <{tag}> at {where}")
+    doubt = f"the nesting of <{tag}> at {where}"
+    check: Action = nothing if place.allows(tag) else lambda node, run, env: run.doubt(doubt)
     if not (measured or noted or tag in SILENT):
         return [check, gap, *inner, gap]
     before, action, after = step = as_step(inner)

@@ -7,6 +7,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.xsl.analysis import expressions
+from xmlcrawl.parse.xsl.analysis.evaluation import Scope
 from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable
 from xmlcrawl.parse.xsl.analysis.syntax import Token, joined, split, tokens
 
@@ -17,9 +18,9 @@ def kind_of(node: Node) -> object:
     """What to dispatch on: an element's tag, "@" and an attribute's, TEXT or ROOT."""
     if isinstance(node, Element):
         return node.tag
-    if isinstance(node, etree._ElementUnicodeResult):
-        return f"@{node.attrname}" if node.is_attribute else TEXT
-    return TEXT if isinstance(node, str | tuple) else ROOT
+    if isinstance(node, etree._ElementTree):
+        return ROOT
+    return f"@{node.attrname}" if node.is_attribute else TEXT
 
 
 def names_for(kind: object) -> tuple[str, ...]:
@@ -35,15 +36,15 @@ def names_for(kind: object) -> tuple[str, ...]:
 
 def identity(node: Node) -> object:
     """Smart strings compare by their text; this compares by their place."""
-    if isinstance(node, etree._ElementUnicodeResult):
-        return node.getparent(), node.is_tail, node.attrname
-    return node
+    if isinstance(node, Element | etree._ElementTree):
+        return node
+    return node.getparent(), node.is_tail, node.attrname
 
 
 class Pattern:
     """One alternative of a match pattern (XSLT 1.0, 5.2 and 5.5)."""
 
-    def __init__(self, parts: Sequence[Token], scope: expressions.Scope) -> None:
+    def __init__(self, parts: Sequence[Token], scope: Scope) -> None:
         self.parts, self.scope = parts, scope
         self.steps = list(split(parts, "/", "//"))
         last = [part.text for part in self.steps[-1][1] if not part.depth]
@@ -102,7 +103,7 @@ class Pattern:
         return among
 
 
-def patterns(source: str, scope: expressions.Scope) -> Iterator[Pattern]:
+def patterns(source: str, scope: Scope) -> Iterator[Pattern]:
     return (Pattern(parts, scope) for _, parts in split(tokens(source), "|") if parts)
 
 

@@ -10,13 +10,13 @@ from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.reading import Reading
 from xmlcrawl.parse.vocabulary import Vocabulary
+from xmlcrawl.parse.xsl.analysis.evaluation import text_of
 from xmlcrawl.parse.xsl.analysis.evidence import Evidence
-from xmlcrawl.parse.xsl.analysis.expressions import text_of
 from xmlcrawl.parse.xsl.analysis.gaps import Survey
 from xmlcrawl.parse.xsl.analysis.places import Place
 from xmlcrawl.parse.xsl.analysis.reduction import Reduction
-from xmlcrawl.parse.xsl.analysis.run import NO_ENV, UNKNOWN, Run
-from xmlcrawl.parse.xsl.analysis.stylesheet import SPACE, Stylesheet
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, SPACE, UNKNOWN, Run
+from xmlcrawl.parse.xsl.analysis.stylesheet import Stylesheet
 
 MAX_FRAMES = 30_000  # Python's calls of Python take no room on the C stack
 _UNPRINTABLE = re.compile("[^!-~]+")

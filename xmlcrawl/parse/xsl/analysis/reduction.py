@@ -1,116 +1,68 @@
-"""Reduce a template's instructions to constants and actions.
+"""Reduces a template's instructions to constants and actions."""
 
-What only a stylesheet with gaps can hold is read as far as it goes: see gaps.py.
-"""
-
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from lxml import etree
 from lxml.etree import _Element as Element
 
-from xmlcrawl.parse.xsl.analysis import expressions, output
-from xmlcrawl.parse.xsl.analysis.dispatch import (
-    Part,
-    Step,
-    Table,
-    as_action,
-    as_step,
-    child_nodes,
-    for_each,
-)
-from xmlcrawl.parse.xsl.analysis.expressions import Fragment, text_of
-from xmlcrawl.parse.xsl.analysis.patterns import kind_of
+from xmlcrawl.parse.xsl.analysis import copying, dispatch, expressions, output, stylesheet, values
+from xmlcrawl.parse.xsl.analysis.dispatch import Part, Step, Table, as_action, as_step, for_each
+from xmlcrawl.parse.xsl.analysis.evaluation import Fragment
 from xmlcrawl.parse.xsl.analysis.places import VALUE, Place
-from xmlcrawl.parse.xsl.analysis.run import (
-    NO_ENV,
-    UNKNOWN,
-    Action,
-    Env,
-    Getter,
-    Node,
-    Run,
-    T,
-    Unreadable,
-    doubting,
-    nothing,
-)
-from xmlcrawl.parse.xsl.analysis.stylesheet import (
-    SPACE,
-    UNSEEN,
-    Stylesheet,
-    content,
-    expanded,
-    instruction,
-    setting,
-)
-from xmlcrawl.parse.xsl.analysis.syntax import first_path, template_parts
-
-_BRANCHES = ("if", "choose", "when", "otherwise")
-_ATTRIBUTES = etree.XPath("@*", regexp=False)
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Action, Env, Getter, Node, Run, Unreadable
+from xmlcrawl.parse.xsl.analysis.stylesheet import Stylesheet, content, instruction, name_of
+from xmlcrawl.parse.xsl.analysis.syntax import template_parts
 
 
 class Reduction:
     """A stylesheet's templates as actions, each made when a page first needs it."""
 
     def __init__(self, sheet: Stylesheet, counted: bool) -> None:
-        self._sheet, self._counted = sheet, counted
+        self.sheet, self._counted = sheet, counted
         self.table = cache(self._table)
-        self.define = cache(self._definition)
-        self._template = cache(self._reduce_template)
+        self.template = cache(self._template)
+        self.define = cache(lambda declaration: _Body(self, VALUE, "").definition(declaration))
 
     def _table(self, mode: str, place: Place, below: float = float("inf")) -> Table:
-        templates = self._sheet.modes.get(mode, []) + self._sheet.modes.get("#all", [])
         return Table(
-            (template for template in templates if template.rank[0] < below),
-            lambda element: self._template(element, place, mode),
-            None if place.takes_text else _stray_text,
+            (template for template in self.sheet.templates(mode) if template.rank[0] < below),
+            lambda element: self.template(element, place, mode),
+            None if place.takes_text else Run.stray,
             self._counted,
         )
 
-    def _reduce_template(self, template: Element, place: Place, mode: str) -> Step:
-        body = [template] if template in self._sheet.modules else content(template)
-        before, action, after = as_step(_Body(self, self._sheet, place, mode).parts(body))
+    def _template(self, template: Element, place: Place, mode: str) -> Step:
+        body = [template] if template in self.sheet.modules else content(template)
+        before, action, after = as_step(_Body(self, place, mode).parts(body))
         if not any(instruction(inner) in ("variable", "param") for inner in template.iter()):
             return before, action, after
         return before, lambda node, run, env: action(node, run, env.copy()), after
 
-    def _definition(self, declaration: Element) -> Getter[Any]:
-        return _Body(self, self._sheet, VALUE, "").definition(declaration)
-
-
-def _stray_text(run: Run, text: str) -> None:
-    if text.strip(SPACE):
-        run.doubt("text where HTML takes only elements")
-    run.out.append(text)
-
 
 class _Body:
-    """Instructions at one place in the output. `on_NAME` reduces xsl:NAME."""
+    """Instructions at one place in the output. `on_NAME` reduces xsl:NAME.
 
-    def __init__(self, reduction: Reduction, sheet: Stylesheet, place: Place, mode: str) -> None:
-        self.reduction, self.sheet, self.place, self.mode = reduction, sheet, place, mode
+    Of an instruction that has no such method, only the content counts.
+    """
 
-    def at(self, place: Place) -> "_Body":
-        return _Body(self.reduction, self.sheet, place, self.mode)
-
-    def where(self, element: Element) -> str:
-        return f"{self.sheet.file(element)}, line {element.sourceline}"
+    def __init__(self, reduction: Reduction, place: Place, mode: str) -> None:
+        self.reduction, self.place, self.mode = reduction, place, mode
+        self.sheet, self.scope = reduction.sheet, reduction.sheet.scope
 
     def parts(self, items: Iterable[Element | str]) -> list[Part]:
         parts: list[Part] = []
         for item in items:
             if isinstance(item, str):
-                parts += self.text(item)
+                parts.append(item if self.place.takes_text else _stray(item))
             elif not (kind := instruction(item)):
                 parts += self.literal(item)
-            elif kind not in UNSEEN:
+            elif kind not in stylesheet.UNSEEN:
                 parts += getattr(self, "on_" + kind.replace("-", "_"), self.within)(item)
         return parts
 
     def within(self, element: Element) -> list[Part]:
-        if not self.sheet.modern or setting(element, "expand-text") not in ("yes", "true", "1"):
+        if self.sheet.setting(element, "expand-text") not in ("yes", "true", "1"):
             return self.parts(content(element))
         parts: list[Part] = []
         for item in content(element):
@@ -118,70 +70,40 @@ class _Body:
                 parts += self.parts([item])
                 continue
             for index, piece in enumerate(template_parts(item)):
-                parts += [self.show(piece, element)] if index % 2 else self.text(piece)
+                parts.append(self.shown(piece, element) if index % 2 else piece)
         return parts
 
-    def text(self, text: str) -> list[Part]:
-        if self.place.takes_text or not text.strip(SPACE):
-            return [text]
-        return [doubting("text where HTML takes only elements"), text]
+    def inner(self, element: Element) -> copying.Body:
+        return lambda place: _Body(self.reduction, place, self.mode).within(element)
 
-    # Values
+    def shown(self, source: str, element: Element) -> Action:
+        return values.shown(source, self.scope(element), self.place)
 
-    def string(self, source: str, element: Element) -> Getter[str]:
-        get = expressions.string(source, self.sheet.scope(element))
-        return _or_else(get, lambda node, run, env: UNKNOWN)
+    def on_value_of(self, element: Element) -> list[Part]:
+        if element.get("select") is None and next(content(element), None) is not None:
+            return self.within(element)
+        return [self.shown(element.get("select", "."), element)]
 
-    def select(self, element: Element, otherwise: Getter[list[Node]]) -> Getter[list[Node]]:
-        get = expressions.nodes(element.get("select", "."), self.sheet.scope(element))
-        return _or_else(get, otherwise, lambda node, run, env: [])
+    def on_comment(self, element: Element) -> list[Part]:
+        if self.place.parent not in ("title", "value"):
+            return []
+        return [lambda node, run, env: run.doubt(f"xsl:comment at {self.sheet.where(element)}")]
 
-    def test(self, element: Element) -> Getter[bool]:
-        source = element.get("test") or element.get("match") or "true()"  # WD-xsl has `match`
-        get = expressions.boolean(source, self.sheet.scope(element))
-        guess = instruction(element) == "if"  # to show too much of the page, not too little
-        return _or_else(get, lambda node, run, env: guess, lambda node, run, env: False)
+    # Variables
 
-    def value_template(self, value: str, element: Element) -> str | Getter[str]:
-        pieces = template_parts(value)
-        if len(pieces) == 1:
-            return pieces[0]
-        getters = [self.string(source, element) for source in pieces[1::2]]
-        if pieces[::2] == ["", ""]:
-            return getters[0]
-        form = "%s".join(constant.replace("%", "%%") for constant in pieces[::2])
-        return lambda node, run, env: form % tuple([get(node, run, env) for get in getters])
+    def on_variable(self, element: Element) -> list[Part]:
+        define = self.definition(element)
+        return [lambda node, run, env: env.__setitem__(element, define(node, run, env))]
 
-    def text_within(self, element: Element) -> str | Getter[str]:
-        items = list(content(element))
-        if (
-            len(items) == 1
-            and not isinstance(items[0], str)
-            and instruction(items[0]) == "value-of"
-        ):
-            element = items[0]
-        if not items or instruction(element) == "value-of":
-            source = element.get("select", "." if items else "")
-            return self.string(source, element) if source else ""
-        before, action, after = as_step(self.at(VALUE).within(element))
-
-        def capture(node: Node, run: Run, env: Env) -> str:
-            start = len(run.out)
-            action(node, run, env)
-            return before + run.take(start) + after
-
-        return before if action is nothing else capture
+    on_param = on_variable
 
     def definition(self, element: Element) -> Getter[Any]:
         """The value of a variable or parameter. One that cannot be read fails where it is used."""
-        name = (
-            expanded(element, element.get("name", "")) if instruction(element) == "param" else None
-        )
-        get: Getter[Any]
+        name = name_of(element) if instruction(element) == "param" else None
         if (source := element.get("select")) is not None or next(content(element), None) is None:
-            get = expressions.value(source or "''", self.sheet.scope(element))
+            get = expressions.value(source or "''", self.scope(element))
         else:
-            get = _fragment(as_action(*self.at(VALUE).within(element)))
+            get = _fragment(as_action(*self.inner(element)(VALUE)))
 
         def define(node: Node, run: Run, env: Env) -> Any:
             try:
@@ -193,61 +115,23 @@ class _Body:
         return define
 
     def passing(self, element: Element) -> Getter[Env]:
-        given = [
-            (expanded(child, child.get("name", "")), self.definition(child))
-            for child in element
-            if instruction(child) == "with-param"
-        ]
-        if not given:
-            return lambda node, run, env: NO_ENV
+        params = (child for child in element if instruction(child) == "with-param")
+        if not (given := [(name_of(param), self.definition(param)) for param in params]):
+            return expressions.constant(NO_ENV)
         return lambda node, run, env: {name: get(node, run, env) for name, get in given}
 
-    def show(self, source: str, element: Element) -> Action:
-        get, place = expressions.string(source, self.sheet.scope(element)), self.place
-        checked = place.takes_text
-
-        def value_of(node: Node, run: Run, env: Env) -> None:
-            try:
-                text = get(node, run, env)
-            except Unreadable as error:
-                run.doubt(error)
-                if not error.of_page or place.parent == "value":
-                    text = UNKNOWN
-                elif place.only_text:
-                    text = self.string(first_path(source), element)(node, run, env)
-                else:  # the context's text, once
-                    first = run.memo.setdefault(("shown", node), error) is error
-                    text = text_of(node) if first else UNKNOWN
-            run.out.append(text) if checked else _stray_text(run, text)
-
-        return value_of
-
-    # Instructions
-
-    def on_value_of(self, element: Element) -> list[Part]:
-        if element.get("select") is None and next(content(element), None) is not None:
-            return self.within(element)
-        return [self.show(element.get("select", "."), element)]
-
-    def on_variable(self, element: Element) -> list[Part]:
-        define = self.definition(element)
-        return [lambda node, run, env: env.__setitem__(element, define(node, run, env))]
-
-    on_param = on_variable
-
-    def on_comment(self, element: Element) -> list[Part]:
-        shown = self.place.parent in ("title", "value")
-        return [doubting(f"xsl:comment within text at {self.where(element)}")] if shown else []
+    # Control
 
     def on_if(self, element: Element) -> list[Part]:
         return self.on_choose([element])
 
     def on_choose(self, branches: Iterable[Element]) -> list[Part]:
-        cases = [
-            (self.test(b), as_action(*self.within(b)))
-            for b in branches
-            if instruction(b) in _BRANCHES
-        ]
+        cases = []
+        for branch in branches:
+            if (kind := instruction(branch)) in stylesheet.BRANCHES:
+                source = branch.get("test") or branch.get("match") or "true()"  # `match`: WD-xsl
+                test = values.test(source, self.scope(branch), guess=kind == "if")
+                cases.append((test, as_action(*self.within(branch))))
 
         def choose(node: Node, run: Run, env: Env) -> None:
             for test, action in cases:
@@ -258,25 +142,24 @@ class _Body:
         return [choose]
 
     def on_for_each(self, element: Element) -> list[Part]:
-        select, body = self.select(element, _itself), as_action(*self.within(element))
+        select = values.nodes(element.get("select", "."), self.scope(element), _itself)
+        body = as_action(*self.within(element))
         return [lambda node, run, env: for_each(body, select(node, run, env), run, env)]
 
     on_for_each_group = on_iterate = on_for_each
 
     def on_apply_templates(self, element: Element) -> list[Part]:
-        mode = expanded(element, element.get("mode", ""))
+        mode, source = stylesheet.expanded(element, element.get("mode", "")), element.get("select")
         table = self.reduction.table(self.mode if mode == "#current" else mode, self.place)
-        if element.get("select") is None and not len(element):
+        if source is None and not len(element):
             return [table.children]
-        select: Getter[list[Node]] = lambda node, run, env: child_nodes(node, run)  # noqa: E731
-        if element.get("select") is not None:
-            select = self.select(element, select)
-        passed, apply = self.passing(element), table.apply
-        return [
-            lambda node, run, env: for_each(
-                apply, select(node, run, env), run, passed(node, run, env)
-            )
-        ]
+        select = values.nodes(source, self.scope(element), _children) if source else _children
+        apply, passed = table.apply, self.passing(element)
+
+        def apply_templates(node: Node, run: Run, env: Env) -> None:
+            for_each(apply, select(node, run, env), run, passed(node, run, env))
+
+        return [apply_templates]
 
     def on_apply_imports(self, element: Element) -> list[Part]:
         levels = (self.sheet.precedence.get(above, 0) for above in element.iterancestors())
@@ -286,17 +169,19 @@ class _Body:
     on_next_match = on_apply_imports
 
     def on_call_template(self, element: Element) -> list[Part]:
-        if (called := self.sheet.named.get(expanded(element, element.get("name", "")))) is None:
+        if (called := self.sheet.named.get(name_of(element))) is None:
             return []
         passed = self.passing(element)
-        action = cache(lambda: as_action(*self.reduction._template(called, self.place, self.mode)))
+        action = cache(lambda: as_action(*self.reduction.template(called, self.place, self.mode)))
 
         def call(node: Node, run: Run, env: Env) -> None:
-            outer = run.memo.get(called)  # the guesses made before the call that is under way
-            if outer is None or outer[0] is not node or outer[1] == run.guesses:  # else: no end
-                given, run.memo[called] = passed(node, run, env), (node, run.guesses)
-                action()(node, run, given)
-                run.memo[called] = outer
+            outer = run.memo.get(called)
+            if outer and outer[0] is node and outer[1] < run.guesses:
+                return  # a recursion that has begun to guess may never meet its end
+            given = passed(node, run, env)
+            run.memo[called] = node, run.guesses
+            action()(node, run, given)
+            run.memo[called] = outer
 
         return [call]
 
@@ -308,107 +193,52 @@ class _Body:
         for key, value in element.items():
             name = key.replace("{http://www.w3.org/XML/1998/namespace}", "xml:").lower()
             if output.matters(tag, name):
-                attributes.setdefault(name, self.value_template(value, element))
+                attributes.setdefault(name, values.template(value, self.scope(element)))
         return self.element(tag, attributes, element)
 
-    def element(self, tag: str, attributes: output.Attributes, element: Element) -> list[Part]:
-        more = any(output.matters(tag, name) or "{" in name for name in _attributes_set(element))
-        return output.element(
-            tag,
-            attributes,
-            more,
-            lambda place: self.at(place).within(element),
-            self.place,
-            self.where(element),
-        )
-
     def on_element(self, element: Element) -> list[Part]:
-        name = self.value_template(element.get("name", ""), element)
+        name = values.template(element.get("name", ""), self.scope(element))
         if isinstance(name, str):
             return self.element(name.rpartition(":")[2].lower(), {}, element)
-        named = self.by_name(lambda place: self.at(place).within(element))
+        named = copying.by_name(self.inner(element), self.place)
         return [lambda node, run, env: named(name(node, run, env))(node, run, env)]
 
-    def by_name(self, body: Callable[[Place], list[Part]]) -> Callable[[str], Action]:
-        """Actions for elements whose names come from the page."""
-        known = cache(lambda tag: as_action(*output.element(tag, {}, True, body, self.place, "")))
-        return lambda name: known(output.html_name(name))
+    def element(self, tag: str, attributes: output.Attributes, element: Element) -> list[Part]:
+        where, added = self.sheet.where(element), set(_attributes_set(element))
+        return output.element(tag, attributes, added, self.inner(element), self.place, where)
 
     def on_attribute(self, element: Element) -> list[Part]:
-        name = _getter(self.value_template(element.get("name", ""), element))
-        get = _getter(self.text_within(element))
+        name = values.template(element.get("name", ""), self.scope(element))
+        before, action, after = as_step(self.inner(element)(VALUE))
+        if source := element.get("select"):
+            action = values.shown(source, self.scope(element), VALUE)
 
         def attribute(node: Node, run: Run, env: Env) -> None:
-            run.attributes[name(node, run, env).lower()] = get(node, run, env)
+            key, start = name if isinstance(name, str) else name(node, run, env), len(run.out)
+            action(node, run, env)
+            run.attributes[key.lower()] = before + run.take(start) + after
 
         return [attribute] if self.place.keeps_attributes else []
 
     def on_copy(self, element: Element) -> list[Part]:
-        return [self.copier(lambda place: self.at(place).within(element))]
-
-    def copier(self, body: Callable[[Place], list[Part]]) -> Action:
-        named, bare = self.by_name(body), cache(lambda: as_action(*body(self.place)))
-
-        def copy(node: Node, run: Run, env: Env) -> None:
-            if node is run.document:
-                bare()(node, run, env)
-            elif not isinstance(kind := kind_of(node), str):
-                return
-            elif isinstance(node, Element):
-                named(kind)(node, run, env)
-            elif kind[0] != "@":
-                run.out.append(node)
-            elif self.place.keeps_attributes:
-                run.attributes[kind[1:].lower()] = node
-
-        return copy
+        return [copying.shallow(self.inner(element), self.place)]
 
     def on_copy_of(self, element: Element) -> list[Part]:
-        source = element.get("select", ".")
-        get, show = expressions.value(source, self.sheet.scope(element)), self.show(source, element)
-
-        def deeper(place: Place) -> list[Part]:
-            return [lambda node, run, env: for_each(copier(place), _inside(node, run), run, env)]
-
-        copier = cache(lambda place: self.at(place).copier(deeper))
-
-        def copy_of(node: Node, run: Run, env: Env) -> None:
-            try:
-                found = get(node, run, env)
-            except Unreadable:
-                found = None
-            if type(found) is list:
-                return for_each(copier(self.place), found, run, env)
-            if type(found) is Fragment:
-                run.reading.links += found.links
-            return show(node, run, env)
-
-        return [copy_of]
+        return [copying.deep(element.get("select", "."), self.scope(element), self.place)]
 
     on_sequence = on_copy_of
 
 
-def _getter(value: str | Getter[str]) -> Getter[str]:
-    return (lambda node, run, env: value) if isinstance(value, str) else value
+def _stray(text: str) -> Action:
+    return lambda node, run, env: run.stray(text)
 
 
 def _itself(node: Node, run: Run, env: Env) -> list[Node]:
     return [node]
 
 
-def _inside(node: Node, run: Run) -> list[Node]:
-    return (_ATTRIBUTES(node) if isinstance(node, Element) else []) + child_nodes(node, run)
-
-
-def _or_else(get: Getter[T], instead: Getter[T], if_foreign: Getter[T] | None = None) -> Getter[T]:
-    def guarded(node: Node, run: Run, env: Env) -> T:
-        try:
-            return get(node, run, env)
-        except Unreadable as error:
-            run.doubt(error)
-            return (instead if error.of_page else if_foreign or instead)(node, run, env)
-
-    return guarded
+def _children(node: Node, run: Run, env: Env) -> list[Node]:
+    return dispatch.child_nodes(node, run)
 
 
 def _fragment(action: Action) -> Getter[Fragment]:
@@ -428,5 +258,5 @@ def _attributes_set(element: Element) -> Iterable[str]:
     for child in element:
         if instruction(child) == "attribute":
             yield child.get("name", "").lower()
-        elif instruction(child) in _BRANCHES:
+        elif instruction(child) in stylesheet.BRANCHES:
             yield from _attributes_set(child)

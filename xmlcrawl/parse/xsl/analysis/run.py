@@ -16,6 +16,7 @@ Env: TypeAlias = dict[Any, Any]
 Getter: TypeAlias = Callable[[Node, "Run", Env], T]
 Action: TypeAlias = Getter[None]
 
+SPACE = " \t\r\n"
 NO_ENV: Env = {}
 UNKNOWN = "\0"  # stands in the output for a value that could not be read; XML cannot hold it
 
@@ -58,15 +59,17 @@ class Run:
             raise NotPlain(str(reason))
         self.guesses += isinstance(reason, Unreadable)
 
+    def stray(self, text: str) -> None:
+        """Write text at a place from which the HTML parser would move it."""
+        if text.strip(SPACE):
+            self.doubt("text where HTML takes only elements")
+        self.out.append(text)
+
     def take(self, start: int) -> str:
         """Remove and return the text written since `out` had this length."""
         text = "".join(self.out[start:])
         del self.out[start:]
         return text
-
-
-def doubting(reason: str) -> Action:
-    return lambda node, run, env: run.doubt(reason)
 
 
 def nothing(node: Node, run: Run, env: Env) -> None:

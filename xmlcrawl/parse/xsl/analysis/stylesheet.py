@@ -8,11 +8,12 @@ import ada_url
 from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.vocabulary import Gap
-from xmlcrawl.parse.xsl.analysis.expressions import Scope
+from xmlcrawl.parse.xsl.analysis.evaluation import Scope
 from xmlcrawl.parse.xsl.analysis.patterns import Pattern, patterns
+from xmlcrawl.parse.xsl.analysis.run import SPACE
 
 XSLT = "{http://www.w3.org/1999/XSL/Transform}"
-SPACE = " \t\r\n"
+BRANCHES = ("if", "choose", "when", "otherwise")
 MAX_MODULES = 1000
 # These write nothing that a reader sees, or are read by their parents.
 UNSEEN = frozenset(
@@ -48,12 +49,8 @@ def expanded(element: Element, name: str) -> str:
     return f"{{{element.nsmap.get(prefix)}}}{local}" if prefix else local.replace("#default", "")
 
 
-def setting(element: Element, name: str) -> str:
-    """A standard attribute such as `expand-text`, which holds for all that is within it."""
-    for holder in (element, *element.iterancestors()):
-        if (value := holder.get(name if instruction(holder) else XSLT + name)) is not None:
-            return value.strip()
-    return ""
+def name_of(element: Element) -> str:
+    return expanded(element, element.get("name", ""))
 
 
 class Template(NamedTuple):
@@ -68,7 +65,7 @@ class Stylesheet:
     def __init__(self, url: str, root: Element, modules: Mapping[str, Element]) -> None:
         self.root = root
         self.modules = {root: url}  # those that are in use
-        self.modes: dict[str, list[Template]] = defaultdict(list)
+        self._modes: dict[str, list[Template]] = defaultdict(list)
         self.named: dict[str, Element] = {}
         self.globals: dict[str, Element] = {}
         self.precedence: dict[Element, int] = {}  # of each template
@@ -83,6 +80,19 @@ class Stylesheet:
     def file(self, element: Element) -> str:
         return self._files[element.getroottree().getroot()]
 
+    def where(self, element: Element) -> str:
+        return f"{self.file(element)}, line {element.sourceline}"
+
+    def templates(self, mode: str) -> list[Template]:
+        return self._modes.get(mode, []) + self._modes.get("#all", [])
+
+    def setting(self, element: Element, name: str) -> str:
+        """An attribute of XSLT 2 or 3 that holds for all within its element, as `expand-text`."""
+        for holder in (element, *element.iterancestors()) if self.modern else ():
+            if (value := holder.get(name if instruction(holder) else XSLT + name)) is not None:
+                return value.strip()
+        return ""
+
     def gap(self, construct: str, element: Element) -> None:
         self.gaps.append(Gap(construct, self.file(element), element.sourceline or 0))
 
@@ -91,7 +101,7 @@ class Stylesheet:
         name = expanded(element, name)
         while (parent := element.getparent()) is not None and not self.is_top(parent):
             for other in element.itersiblings(*_BINDINGS, preceding=True):
-                if expanded(other, other.get("name", "")) == name:
+                if name_of(other) == name:
                     return other
             element = parent
         return self.globals.get(name)
@@ -104,7 +114,7 @@ class Stylesheet:
         """The names that an expression on this element can use."""
         return Scope(
             lambda: {prefix: uri for prefix, uri in element.nsmap.items() if prefix},
-            setting(element, "xpath-default-namespace") if self.modern else "",
+            self.setting(element, "xpath-default-namespace"),
             lambda name: self.binding(element, name),
         )
 
@@ -116,7 +126,7 @@ class Stylesheet:
             if kind == "template" or element in self.modules:
                 self._add_template(element)
             elif kind in ("variable", "param"):
-                self.globals[expanded(element, element.get("name", ""))] = element
+                self.globals[name_of(element)] = element
             elif kind == "output":
                 self.output.update(element.items())
 
@@ -166,4 +176,4 @@ class Stylesheet:
             self._order += 1
             for mode in get("mode", "").split() or [""]:
                 rank = self._level, weight, self._order
-                self.modes[expanded(element, mode)].append(Template(rank, pattern, element))
+                self._modes[expanded(element, mode)].append(Template(rank, pattern, element))

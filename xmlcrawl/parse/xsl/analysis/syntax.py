@@ -96,6 +96,18 @@ def split(parts: Sequence[Token], *signs: str) -> Iterator[tuple[str, Sequence[T
     yield before, parts[start:]
 
 
+def call_of(expression: str) -> tuple[str, list[str]]:
+    """If the whole expression is one call: its function, as "concat(", and its arguments."""
+    parts, nesting = tokens(expression), 0
+    for index, part in enumerate(parts if parts and parts[0].kind == "call" else ()):
+        nesting += part.text.endswith("(") - (part.text == ")")
+        if not nesting:
+            whole = index == len(parts) - 1
+            arguments = [joined(argument) for _, argument in split(parts[1:-1], ",") if argument]
+            return (parts[0].text, arguments) if whole else ("", [])
+    return "", []
+
+
 def rewrite(
     expression: str,
     variable: Callable[[str], str],
