@@ -38,6 +38,7 @@ def rewritten(html, **options):
         ("<style>@import 'a.css';</style>", '<style>@import "@d/a.css";</style>'),
         ('<svg><use xlink:href="s.svg#i"/>', '<svg><use xlink:href="@d/s.svg#i"/>'),
         ("<noscript><img src=a.gif>", '<noscript><img src="@d/a.gif">'),
+        (f"<script src={SITE}a.js integrity=x>", '<script src="@a.js">'),
         ("<script src=a.js integrity=x crossorigin>", '<script src="@d/a.js">'),
         ("<b onclick=\"location='a.xml'\">", "<b onclick=\"location='@d/a.xml'\">"),
         ("<script>window.open('/a.xml')</script>", "<script>window.open('@a.xml')</script>"),

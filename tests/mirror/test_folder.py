@@ -83,7 +83,7 @@ def test_every_file_gets_a_place_of_its_own_inside_out(first, second):
                 paths = [folder.claim(folder.folder(folders), name)[0] for folders, name in wanted]
                 for path, file in zip(paths, files, strict=True):
                     folder.write(path, repr(file).encode(), (repr(file),))
-                folder.finish(prune=True)
+                folder.finish()
             now = {p: it for p, it in contents(top).items() if p.parent != folder.state}
             ours = {out / p: repr(file).encode() for p, file in zip(paths, files, strict=True)}
             assert now == users | ours and len(now) == len(users) + len(files)
@@ -111,7 +111,7 @@ def test_a_ledger_cannot_name_a_file_outside(tmp_path):
     ledger.write_text(ledger.read_text().replace("a.html", "../b.html"))
     (tmp_path / "b.html").write_bytes(b"same")
     with OutFolder(tmp_path / "out") as folder:
-        folder.finish(prune=True)
+        folder.finish()
     assert (tmp_path / "b.html").exists()
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.sites import LOC, ROOT, Answer, page, redirect, run, template, xml, xsl
 from tests.stores import put_original
-from xmlcrawl.config import Settings
+from xmlcrawl.config import FetchSettings, Settings
 from xmlcrawl.errors import StoreError
 from xmlcrawl.mirror import gather, origin
 from xmlcrawl.store import Writer
@@ -145,21 +145,24 @@ def test_each_host_has_a_folder(serve, made):
 
 def test_a_page_that_cannot_be_rendered_fails_alone(serve, made):
     endless = template("slow", '<p class="{count(' + "//*[count(" * 8 + "*" + ")]" * 8 + ')}"/>')
-    site = serve(
-        {
-            "/s.xsl": xsl(ROOT, LOC, endless),
-            "/a.xml": doc("a", "b.xml", "c.xml", "d.xml"),
-            "/b.xml": doc("slow", "a.xml", more="<slow/>" * 50),
-            "/c.xml": xml("<doc>bare words</doc>", "none.xsl"),
-            "/d.xml": doc("d"),
-        }
-    )
-    made.crawl(site.origin + "/a.xml", **{"parse.mode": "vocabulary"})
-    made.mirror(settings={"parse.max_seconds": 2})
-    troubles = whys(made.report.unrendered, site)
-    assert troubles.keys() == {"/b.xml", "/c.xml"}
+    files = {
+        "/s.xsl": xsl(ROOT, LOC, endless),
+        "/a.xml": doc("a", "b.xml", "c.xml", "d.xml", "e.xml"),
+        "/b.xml": doc("slow", "a.xml"),
+        "/c.xml": xml("<doc>bare words</doc>", "none.xsl"),
+        "/d.xml": doc("d"),
+        "/e.xml": doc("slower", more="<slow/>" * 50),
+    }
+    site = serve(files)
+    made.crawl(site.origin + "/a.xml", **{"parse.max_seconds": 2})
+    with Writer(made.dir) as store:  # as if the crawl had read it without rendering
+        slow = doc("slow", "a.xml", more="<slow/>" * 50)
+        put_original(store, site.origin + "/b.xml", slow.encode(), "text/xml")
+        store.commit()
+    troubles = whys(made.mirror().report.unrendered, site)
+    assert troubles.keys() == {"/b.xml", "/c.xml", "/e.xml"}
     assert "cap of 2 s" in troubles["/b.xml"] and "none.xsl" in troubles["/c.xml"]
-    assert made.links("a.html") == ["b.html", "c.html", "d.html"]
+    assert made.links("a.html") == ["b.html", "c.html", "d.html", site.origin + "/e.xml"]
     assert made.links("b.html") == ["a.html"] and "bare words" in made.text("c.html")
 
 
@@ -218,11 +221,22 @@ def test_nothing_is_lost_when_the_site_has_gone(serve, made):
         assert site.paths == ([] if offline else ["/robots.txt"])
 
 
+def test_a_page_that_has_gone_is_removed_though_an_asset_is_kept(serve, made):
+    home = doc("home", "a.xml", more='<pic src="i.gif"/>')
+    site = serve({"/s.xsl": SHEET, "/": home, "/a.xml": doc("a"), "/i.gif": b"GIF89a"})
+    made.out.mkdir()
+    (made.out / "index.html").write_text("the user's")
+    made.crawl(site.origin).mirror()
+    del site.files["/a.xml"], site.files["/i.gif"]
+    assert made.crawl(site.origin).mirror().names == {"index.html", "index-2.html", "i.gif"}
+    assert made.report.home == "index-2.html"
+
+
 def test_a_host_that_hangs_is_given_up(serve, monkeypatch):
     monkeypatch.setattr(origin, "MAX_FAILING_SECONDS", 0.1)
     over = threading.Event()
     site = serve({f"/{n}.gif": lambda handler: over.wait() and None for n in range(50)})
-    fetch = type(Settings().fetch)(timeout=0.3, delay=0.001)
+    fetch = FetchSettings(timeout=0.3, delay=0.001)
     source = origin.Origin(Settings(fetch=fetch), [site.origin + "/"])
     reasons = dict(source.fetch(site.origin + path for path in site.files))
     over.set()
@@ -231,13 +245,13 @@ def test_a_host_that_hangs_is_given_up(serve, monkeypatch):
     assert len(reasons) == 50 and all("no whole answer" in why for why in reasons.values())
 
 
-@pytest.mark.parametrize(("limit", "expected"), [("MAX_DEPTH", 4), ("MAX_INDIRECT", 4)])
-def test_imports_past_a_limit_are_reported(serve, made, monkeypatch, limit, expected):
+@pytest.mark.parametrize("limit", ["MAX_DEPTH", "MAX_INDIRECT"])
+def test_imports_past_a_limit_are_reported(serve, made, monkeypatch, limit):
     monkeypatch.setattr(gather, limit, 3)
     sheets = {f"/{n}.css": f"@import '{n + 1}.css';" for n in range(5)}
     site = serve({"/a.html": page("a", head="<link rel=stylesheet href=0.css>"), **sheets})
     made.crawl(site.origin + "/a.html").mirror()
-    assert made.report.files == expected
+    assert made.report.files == 4
     assert "past the limit" in whys(made.report.missing, site)["/4.css"]
 
 

@@ -62,7 +62,7 @@ def page_of(rendered: "Rendered", response: Response) -> Converted:
 
         if needs_xhtml(rendered.xml, rendered.html):
             text = _HEAD.sub(lambda tag: tag[0] + head, rendered.xml, count=1)
-            parts, base = cut_markup(text, xml=True)
+            parts, base = cut_markup(text, url, xml=True)
             return _converted(XHTML, _marked(draft_of(parts, url, base, encoding)), is_page=True)
     return html_page(rendered.html, url, encoding, head, trouble)
 
@@ -72,7 +72,7 @@ def html_page(
 ) -> Converted:
     if not _LABELLED.search(text, 0, 500):
         head = '<meta charset="utf-8">' + head
-    parts, base = cut_markup(with_head(text.removeprefix("\ufeff"), head))
+    parts, base = cut_markup(with_head(text.removeprefix("\ufeff"), head), url)
     return _converted(HTML, _marked(draft_of(parts, url, base, encoding)), True, trouble)
 
 
@@ -91,7 +91,7 @@ def file_of(response: Response, use: Use = "asset", encoding: str = "") -> Conve
             draft = Draft([codecs.BOM_UTF8 + webencodings.decode(body, _known(label))[0].encode()])
     elif media == SVG or path.endswith(".svg") or _HAS_CSS.search(body, 0, _HEAD_BYTES):
         text, encoding = xml_as_utf8(response, [])
-        parts, base = cut_markup(text.decode(errors="replace"), xml=True)
+        parts, base = cut_markup(text.decode(errors="replace"), url, xml=True)
         if (cut := draft_of(parts, url, base, encoding)).references:
             draft = cut
     return _converted(media, draft)

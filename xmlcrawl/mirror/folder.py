@@ -38,6 +38,7 @@ class OutFolder:
         self._listings: dict[str, dict[str, str]] = {}  # names on disk, by folder and folding
         self._folders: dict[tuple[str, str], str] = {}
         self._claimed: set[str] = set()  # folded paths
+        self._reclaimed: set[str] = set()
         self._numbers: dict[str, int] = {}  # the last tried for each name
         self._made = {""}
         self._now: dict[str, Written] = {}
@@ -66,6 +67,7 @@ class OutFolder:
         """Take an earlier file's name again, unless it has been given out in this run."""
         free = folded(written.path) not in self._claimed
         self._claimed.add(folded(written.path))
+        self._reclaimed.add(written.path)
         return free
 
     def folder(self, names: tuple[str, ...]) -> str:
@@ -100,6 +102,7 @@ class OutFolder:
             return
         if os.path.lexists(target) and not (found and self._is_ours(path, self._digest(path))):
             self.edited.append(path)
+            del self._now[path]
             return
         self._ledger.add(written)
         if (folder := path.rpartition("/")[0]) not in self._made:
@@ -110,12 +113,13 @@ class OutFolder:
         os.replace(self._scratch, target)
         self.changed += 1
 
-    def finish(self, prune: bool) -> None:
-        """With `prune`, remove the earlier files that this run had no use for."""
+    def finish(self, keep_assets: bool = False) -> None:
+        """Remove the earlier files that this run had no use for."""
         for path, written in self._ledger.files.items():
             if path in self._now or not self._found[path]:
                 continue
-            if prune and self._is_ours(path, self._digest(path)):
+            spared = keep_assets and not path.endswith((".html", ".htm", ".xhtml"))
+            if not (spared or path in self._reclaimed) and self._is_ours(path, self._digest(path)):
                 (self.root / path).unlink()
                 self.removed += 1
                 with contextlib.suppress(OSError):  # the first folder that is not empty

@@ -75,6 +75,10 @@ class Gathering:
 
     def run(self) -> None:
         self._render([Task(url, page.visit, page.size) for url, page in self._site.pages.items()])
+        for row in self._store.rows(
+            "role = 'page' AND copy IS NULL AND cause = ?", causes.UNREADABLE
+        ):
+            self.unrendered[Key(row.url)] = Trouble(row.url, f"{row.detail}; left out")
         depth = indirect = 0
         while wanted := self._wanted():
             indirect += len(wanted) if depth else 0
@@ -182,7 +186,7 @@ class Gathering:
             why = f"HTTP {got.status}"
         elif want.use == "embed" and _is_markup(got.content_type):
             return [Task(key.url, got, len(got.body))]
-        elif _is_html(got) and want.use != "source" and not key.source:
+        elif _is_html(got) and want.use != "source":
             why = "the site answers with a web page"
         else:
             self._add(key, key.url, file_of(got, want.use, want.encoding))

@@ -14,7 +14,9 @@ from xmlcrawl.mirror.draft import Part, Reference, Use, escaped
 from xmlcrawl.mirror.scripts import cut_script
 from xmlcrawl.mirror.styles import cut_css
 from xmlcrawl.parse.elements import LINK_ATTRIBUTES
+from xmlcrawl.parse.links import absolute
 from xmlcrawl.parse.markup import ASSET_ATTRIBUTES, ASSET_RELS, REFRESH, SRCSET
+from xmlcrawl.urls import host_of
 
 _USES: dict[tuple[str, str], Use] = {
     **{(tag, name): "asset" for tag, names in ASSET_ATTRIBUTES.items() for name in names},
@@ -75,7 +77,7 @@ def with_head(page: str, tags: str) -> str:
     return page[: opening.end()] + tags + page[opening.end() :]
 
 
-def cut_markup(text: str, xml: bool = False) -> tuple[list[Part], str]:
+def cut_markup(text: str, url: str, xml: bool = False) -> tuple[list[Part], str]:
     """The parts, and the `<base>` address, which is taken out. Labels come to say UTF-8."""
     pattern = _XML_TAG if xml else _HTML_TAG
     parts: list[Part] = []
@@ -86,7 +88,7 @@ def cut_markup(text: str, xml: bool = False) -> tuple[list[Part], str]:
         if xml:
             tag = tag.rpartition(":")[2]
         parts.append(text[done : found.start("pairs")])
-        parts += _cut_tag(tag, found["pairs"], xml, bases)
+        parts += _cut_tag(tag, found["pairs"], url, xml, bases)
         done = found.end("pairs")
         if tag in _CLOSERS and not found["end"].endswith("/>"):
             closer = _CLOSERS[tag].search(text, position)
@@ -109,16 +111,16 @@ def _cut_content(tag: str, content: str, xml: bool) -> Iterable[Part]:
     return _escape(parts) if parts[1:] and "<!--" not in content else [content]
 
 
-def _cut_tag(tag: str, pairs: str, xml: bool, bases: list[str]) -> Iterator[Part]:
+def _cut_tag(tag: str, pairs: str, url: str, xml: bool, bases: list[str]) -> Iterator[Part]:
     attributes = list(_ATTRIBUTE.finditer(pairs))
     values = {found[2].lower(): _value(found[3]) for found in reversed(attributes)}
     for found in attributes:
         name = found[2].lower()
         if tag == "base" and name == "href":
             bases.append(values[name])
-        elif name in ("integrity", "crossorigin") and _is_relative(values):
+        elif name in ("integrity", "crossorigin") and _is_own(values, url):
             continue  # rewritten CSS has another digest, and a file on disk has no origin
-        elif parts := _cut_attribute(tag, name, values, xml):
+        elif parts := _cut_attribute(tag, name, values, url, xml):
             yield f'{found[1]}{found[2]}="'
             yield from _escape(parts)
             yield '"'
@@ -126,7 +128,7 @@ def _cut_tag(tag: str, pairs: str, xml: bool, bases: list[str]) -> Iterator[Part
             yield found[0]
 
 
-def _cut_attribute(tag: str, name: str, values: dict[str, str], xml: bool) -> list[Part]:
+def _cut_attribute(tag: str, name: str, values: dict[str, str], url: str, xml: bool) -> list[Part]:
     """Nothing for a value that stays as it is."""
     value = values[name]
     parts: list[Part] = []
@@ -134,12 +136,12 @@ def _cut_attribute(tag: str, name: str, values: dict[str, str], xml: bool) -> li
         parts += cut_css(value)
     elif name.startswith("on") or value[:11].lower() == "javascript:":
         parts += cut_script(value)
-    elif use := _use(tag, name.rpartition(":")[2], values, xml):
+    elif use := _use(tag, name.rpartition(":")[2], values):
         return [Reference(value, use, values.get("charset", ""))]
     elif name in ("srcset", "imagesrcset"):
         parts += _cut_at(value, (found.span(1) for found in SRCSET.finditer(value)), "asset")
     elif (tag, name) == ("iframe", "srcdoc"):
-        parts += cut_markup(value)[0]
+        parts += cut_markup(value, url)[0]
     elif tag == "meta":
         header = values.get("http-equiv", "").strip().lower() if name == "content" else ""
         if name == "charset" or header == "content-type":
@@ -149,7 +151,7 @@ def _cut_attribute(tag: str, name: str, values: dict[str, str], xml: bool) -> li
     return parts if parts[1:] else []
 
 
-def _use(tag: str, name: str, values: dict[str, str], xml: bool) -> Use | None:
+def _use(tag: str, name: str, values: dict[str, str]) -> Use | None:
     if (tag, name) == ("?xml-stylesheet", "href"):
         return "style" if values.get("type", "text/css").lower() == "text/css" else None
     use = _USES.get((tag, name))
@@ -164,8 +166,10 @@ def _use(tag: str, name: str, values: dict[str, str], xml: bool) -> Use | None:
     return "source" if use == "link" and "download" in values else use
 
 
-def _is_relative(values: dict[str, str]) -> bool:
-    return not re.match(r"\s*(?:https?:)?//", values.get("src") or values.get("href", ""), re.I)
+def _is_own(values: dict[str, str], url: str) -> bool:
+    """Whether an element's file is on its page's host."""
+    target = absolute(url, values.get("src") or values.get("href", ""))
+    return target.startswith(("http://", "https://", "file://")) and host_of(target) == host_of(url)
 
 
 def _cut_at(value: str, spans: Iterable[tuple[int, int]], use: Use) -> Iterator[Part]:

@@ -17,8 +17,6 @@ from xmlcrawl.model import Response
 from xmlcrawl.urls import host_of
 
 if TYPE_CHECKING:
-    from aiohttp.abc import AbstractResolver
-
     from xmlcrawl.crawler.loader import Loader
 
 # A host is given up after this many failures in a row, once they have taken this long in all.
@@ -37,15 +35,8 @@ class _Host:
 
 
 class Origin:
-    def __init__(
-        self,
-        settings: Settings,
-        seeds: Sequence[str],
-        offline: bool = False,
-        resolver: "AbstractResolver | None" = None,
-    ) -> None:
-        self._settings, self._seeds, self._resolver = settings, seeds, resolver
-        self._offline = offline
+    def __init__(self, settings: Settings, seeds: Sequence[str], offline: bool = False) -> None:
+        self._settings, self._seeds, self._offline = settings, seeds, offline
         self._loader: Loader | None = None
         self._vetoes: list[extensions.BeforeFetch] = extensions.load(settings, "before_fetch")
         self._hosts: dict[str, _Host] = {}
@@ -68,7 +59,7 @@ class Origin:
             return
         from xmlcrawl.crawler.loader import Loader
 
-        self._loader = self._loader or Loader(self._settings, self._seeds, self._resolver)
+        self._loader = self._loader or Loader(self._settings, self._seeds)
         for name in by_host.keys() - self._hosts.keys():
             delay = self._settings.fetch.delay
             spaced = default_delay(name) if delay is None else delay

@@ -44,7 +44,7 @@ class Publisher:
             report.files += not item.is_page
             show("files written", done, len(self._files))
         # A kept file may refer to others that this run knows nothing of.
-        self._out.finish(prune=not report.kept)
+        self._out.finish(keep_assets=bool(report.kept))
         kept = {trouble.url for trouble in report.kept}
         report.unrendered = sorted(t for t in gathering.unrendered.values() if t.url not in kept)
         report.missing = sorted(t for t in gathering.missing.values() if t.url not in kept)
@@ -150,6 +150,8 @@ class Publisher:
         earlier = self._out.earlier(_FRONT)
         reused = earlier and self._out.reclaim(earlier)
         path = earlier.path if earlier and reused else self._out.claim("", "index.html")[0]
+        if path != "index.html" and len(paths) == 1:  # the user has an index.html of their own
+            return paths[0]
         self._out.write(path, "\n".join(lines).encode("ascii", "xmlcharrefreplace"), (_FRONT,))
         return path
 

@@ -55,6 +55,7 @@ class Renderers:
         # Each has a second batch at hand, so that it works while the first is being stored.
         idle = self._sandboxes * 2
         running: dict[Future[list[Outcome]], tuple[Sandbox, list[Task]]] = {}
+        doubted: set[str | None] = set()
         while waiting or running:
             while waiting and idle:
                 sandbox, batch = idle.pop(), waiting.popleft()
@@ -65,10 +66,12 @@ class Renderers:
                 try:
                     yield from zip(batch, future.result(), strict=True)
                 except Overrun as error:
-                    # With no page named, the process died between pages, and would again.
-                    named = error.label and error.label.startswith(("http", "file:"))
-                    yield from ((t, str(error)) for t in batch if not named or t.url == error.label)
-                    if named and (rest := [task for task in batch if task.url != error.label]):
+                    # A process that ends between pages gets one more chance at the batch.
+                    named = (error.label or "").startswith(("http", "file:"))
+                    failed = {error.label} if named else doubted & {task.url for task in batch}
+                    doubted.update(task.url for task in batch if not named)
+                    yield from ((task, str(error)) for task in batch if task.url in failed)
+                    if rest := [task for task in batch if task.url not in failed]:
                         waiting.append(rest)
 
 
