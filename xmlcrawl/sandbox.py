@@ -190,7 +190,7 @@ def serve(slate_path: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not land among the replies
     if sys.platform == "win32":
-        loop = asyncio.new_event_loop()
+        loop = asyncio.SelectorEventLoop()
     else:
         import uvloop
 

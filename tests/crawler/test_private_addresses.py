@@ -1,22 +1,23 @@
 """A public page cannot lead to a private address. Names are faked, and nothing connects."""
 
 import asyncio
-import socket
 import threading
 from concurrent.futures import Future
+from types import SimpleNamespace
 
-import aiohttp
+import pycurl
 import pytest
 
 from xmlcrawl import CrawlError
 from xmlcrawl.config import ScopeSettings, Settings, load_settings
 from xmlcrawl.crawler import causes
-from xmlcrawl.crawler.addresses import Names, OneSide, is_private
+from xmlcrawl.crawler.addresses import Names, is_private
 from xmlcrawl.crawler.driver import Driver
 from xmlcrawl.crawler.fetch import Fetcher
 from xmlcrawl.crawler.loader import Loader
 from xmlcrawl.crawler.messages import Answer, Copy, Failure, Parsed, Result, Results
 from xmlcrawl.crawler.seeds import Seed
+from xmlcrawl.crawler.transport import Transport
 from xmlcrawl.store import Writer
 
 PUBLIC = "93.184.216.34"
@@ -26,17 +27,17 @@ class FakeResolver:
     def __init__(self, **names):
         self.names, self.asked = names, 0
 
-    async def resolve(self, host, port=0, family=0):
+    async def __call__(self, host):
         self.asked += 1
-        return [{"hostname": host, "host": ip, "port": port} for ip in self.names[host]]
+        return self.names[host]
 
 
 @pytest.fixture(autouse=True)
 def no_requests(monkeypatch):
-    def refuse(*args, **options):
-        raise OSError(0, "a request was about to be made")
+    def refuse(multi, curl):
+        raise pycurl.error(pycurl.E_COULDNT_CONNECT, "a request was about to be made")
 
-    monkeypatch.setattr(aiohttp.ClientSession, "get", refuse)
+    monkeypatch.setattr(pycurl.AsyncCurlMulti, "add_handle", refuse)
 
 
 def get(url, trusted=False, settings=None, **names):
@@ -93,17 +94,16 @@ def test_trust_or_the_setting_lets_the_request_begin():
     assert get("http://inside/", settings=allowed, inside=["10.0.0.1"]).kind == "outage"
 
 
-def test_a_connection_goes_only_to_the_addresses_that_were_judged():
-    resolver = FakeResolver(mixed=["10.0.0.1", PUBLIC], rebound=["10.0.0.1"])
-    public = OneSide(Names(resolver), private=False)
-    for _ in range(2):
-        found = asyncio.run(public.resolve("mixed", 80, socket.AF_INET))
-    assert ([(entry["host"], entry["port"]) for entry in found], resolver.asked) == (
-        [(PUBLIC, 80)],
-        1,
-    )
-    with pytest.raises(OSError, match="moved"):
-        asyncio.run(public.resolve("rebound"))
+def test_a_name_with_both_kinds_of_address_is_public_and_is_looked_up_once():
+    resolver = FakeResolver(mixed=["10.0.0.1", PUBLIC])
+    names = Names(resolver)
+    assert [asyncio.run(names.look_up("mixed")) for _ in range(2)] == [(False, [PUBLIC])] * 2
+    assert resolver.asked == 1
+
+
+def test_a_name_that_changes_sides_gets_no_socket():
+    target = SimpleNamespace(addr=("10.0.0.1", 80))
+    assert Transport(Settings().fetch, private=False).open_socket(0, target) == pycurl.SOCKET_BAD
 
 
 def test_the_loader_trusts_only_its_seeds():

@@ -8,7 +8,6 @@ import pytest
 
 from tests.sites import Answer, page, redirect
 from xmlcrawl.crawler import causes
-from xmlcrawl.crawler.fetch import MAX_HEADER_BYTES
 from xmlcrawl.store.reader import MAX_REDIRECTS
 
 SESSION = ";jsessionid=9F3A6C0D5B7E41A28C6D9E0F1A2B3C4D"
@@ -90,6 +89,20 @@ def test_sitemaps_are_followed_however_they_are_served(crawl_of):
     assert "/outside.html" not in crawl.site.paths
 
 
+def test_early_hints_chunks_and_trailers(crawl_of):
+    answer = raw(
+        b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n",
+        b"7\r\n<title>\r\n2\r\nhi\r\n0\r\nX-Sum: 1\r\n\r\n",
+    )
+    assert crawl_of({"/i.html": answer}).run("/i.html").docs["/i.html"].title == "hi"
+
+
+def test_a_host_is_found_by_its_name(crawl_of):
+    crawl = crawl_of({"/i.html": page("i")})
+    assert len(crawl.run(crawl.url("/i.html").replace("127.0.0.1", "localhost")).docs) == 1
+
+
 def test_links_in_scripts_need_their_setting(crawl_of):
     files = {"/i.html": page("i") + "<p onclick=\"location='a.html'\">", "/a.html": page("a")}
     assert len(crawl_of(files).run("/i.html").docs) == 1
@@ -119,10 +132,11 @@ def test_a_body_past_the_limit_loses_one_page(crawl_of, answer):
     [
         (raw(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n<p>half"), "cut short"),
         (raw(b"hello\r\n\r\n"), "not valid HTTP"),
-        (Answer("x", headers={"X-Big": "x" * (MAX_HEADER_BYTES + 1)}), "past the limit"),
+        (Answer("x", headers={"X-Big": "x" * 102_401}), "past the limit"),
         (Answer("plain", headers={"Content-Encoding": "gzip"}), "Content-Encoding"),
         (Answer(status=304), "HTTP 304"),
         (Answer(b"\0", headers={"Content-Type": "video/mp4"}), causes.NO_TEXT),
+        (Answer(bytes(3_000_000), headers={"Content-Type": "video/mp4"}), causes.NO_TEXT),
     ],
 )
 def test_a_broken_answer_loses_one_page(crawl_of, answer, why):

@@ -50,7 +50,7 @@ class FetchSettings(Table, frozen=True):
         A[float, Meta(ge=0, le=86400)] | None,
         doc("Seconds between requests to a host; unset, 1, and 0 on loopback"),
     ] = None
-    concurrency: A[int, doc("Most requests in flight, over all hosts", ge=1, le=4096)] = 64
+    concurrency: A[int, doc("Most requests in flight, over all hosts", ge=1, le=1000)] = 64
     workers: A[
         A[int, Meta(ge=1, le=256)] | None, doc("Worker processes; unset, one a core, up to 8")
     ] = None
@@ -60,7 +60,7 @@ class FetchSettings(Table, frozen=True):
     ] = "xmlcrawl/0.1"
     headers: A[dict[str, str], doc("More request headers; these go to the seeds' hosts only")] = {}
     logins: A[tuple[Login, ...], doc("Credentials, each for one site")] = ()
-    proxy: A[str, doc("An HTTP proxy's URL, with user:password@ if it needs them")] = ""
+    proxy: A[str, doc("An HTTP or SOCKS proxy's URL, with user:password@ if it needs them")] = ""
     ca_file: A[Path | None, doc("More certificate authorities to trust, as PEM")] = None
     timeout: A[float, doc("Seconds for one whole response", gt=0, le=86400)] = 60
     max_bytes: A[int, doc("The largest body, after decompression", ge=1)] = 64_000_000

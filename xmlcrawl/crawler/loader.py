@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
 
-from aiohttp.abc import AbstractResolver
 from cachetools import TTLCache
 
 from xmlcrawl.config import Settings
 from xmlcrawl.crawler import causes
+from xmlcrawl.crawler.addresses import Resolver
 from xmlcrawl.crawler.answers import REDIRECT_STATUSES, is_outage, redirect_target
 from xmlcrawl.crawler.fetch import Fetcher
 from xmlcrawl.crawler.hosts import MAX_CRAWL_DELAY, Hosts
@@ -41,7 +41,7 @@ class Loader:
         self,
         settings: Settings,
         seeds: Sequence[str] = (),
-        resolver: AbstractResolver | None = None,
+        resolver: Resolver | None = None,
     ) -> None:
         planted = [seed_of(url) for url in seeds]
         self._settings = with_logins(settings, planted)
@@ -50,7 +50,7 @@ class Loader:
         self._hosts = Hosts(settings.fetch.delay)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots: TTLCache[str, asyncio.Task[Rules]] = TTLCache(10_000, ROBOTS_SECONDS)
-        self._loop = asyncio.new_event_loop()
+        self._loop = asyncio.SelectorEventLoop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 

@@ -43,7 +43,7 @@ def start_worker(brief: Brief) -> Sandbox:
 
 
 def _worker(brief: Brief) -> object:
-    from xmlcrawl.crawler.worker import Worker  # the driver never needs lxml or aiohttp
+    from xmlcrawl.crawler.worker import Worker  # the driver never needs lxml or libcurl
 
     return Worker(brief)
 

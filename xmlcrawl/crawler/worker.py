@@ -1,8 +1,6 @@
 """A batch of URLs in, a batch of results out. A worker holds only caches."""
 
 import asyncio
-import contextlib
-import sys
 import time
 
 from cachetools import LRUCache
@@ -29,18 +27,15 @@ _RESOURCE_CACHE_BYTES = 32_000_000
 
 class Worker:
     def __init__(self, brief: Brief) -> None:
-        _allow_many_sockets()
-        self._brief = brief
         self._settings = brief.settings.fetch
         self._pages = PageProcessor(brief.settings)
         self._vetoes: list[extensions.BeforeFetch] = extensions.load(brief.settings, "before_fetch")
         self._takes_anything = self._settings.other_files or bool(brief.settings.extensions.parse)
-        self._fetcher: Fetcher | None = None
+        self._fetcher = Fetcher(brief.settings, brief.seeds)
         self._generation = 0
         self._resources: LRUCache[str, Response] = LRUCache(_RESOURCE_CACHE_BYTES, weight)
 
     async def run(self, batch: Batch) -> Results:
-        self._fetcher = fetcher = self._fetcher or Fetcher(self._brief.settings, self._brief.seeds)
         self._take_resources(batch)
         results: list[Result | None] = [None] * len(batch.tasks)
         waiting = iter(enumerate(batch.tasks))
@@ -50,7 +45,7 @@ class Worker:
         async def lane() -> None:
             nonlocal ended, room
             for number, task in waiting:
-                fetched = None if task.record else await self._fetch(fetcher, task)
+                fetched = None if task.record else await self._fetch(task)
                 ended = time.monotonic()
                 results[number] = result = self._finish(task, fetched, batch)
                 if answer := result.answer:
@@ -72,7 +67,7 @@ class Worker:
             if batch.generation == self._generation and weight(response) < _RESOURCE_CACHE_BYTES:
                 self._resources.setdefault(url, response)
 
-    async def _fetch(self, fetcher: Fetcher, task: Task) -> tuple[Capture, bool] | Failure:
+    async def _fetch(self, task: Task) -> tuple[Capture, bool] | Failure:
         if self._vetoes and task.role != "robots":
             try:
                 with capped(task.url):
@@ -83,7 +78,7 @@ class Worker:
         etag, modified = (task.earlier.etag, task.earlier.modified) if task.earlier else ("", "")
         picky = task.role == "page" and task.parse and not (self._takes_anything or task.earlier)
         url, wanted = task.address or task.url, may_hold_text if picky else None
-        fetched = await fetcher.get(url, task.trusted, etag, modified, wanted)
+        fetched = await self._fetcher.get(url, task.trusted, etag, modified, wanted)
         if isinstance(fetched, tuple) and fetched[0].status == 304 and task.earlier:
             robots = fetched[0].headers.get("x-robots-tag", task.earlier.robots)
             if robots != task.earlier.robots:
@@ -115,13 +110,3 @@ class Worker:
         if isinstance(reading, Failure):
             return Result(answer, failure=reading)
         return Result(answer, reading)
-
-
-def _allow_many_sockets() -> None:
-    """A crawl of many hosts keeps a connection to each for a few seconds."""
-    if sys.platform != "win32":
-        import resource
-
-        with contextlib.suppress(ValueError, OSError):
-            soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard % 2**63, 10_240)), hard))

@@ -6,6 +6,7 @@ warcio reads them. They are written here, since its writer takes several times a
 import base64
 import hashlib
 import io
+import re
 import time
 import uuid
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from msgspec import Struct
 from xmlcrawl.errors import ParseError, StoreError
 from xmlcrawl.model import Response
 
+_TRANSFER_ENCODING = re.compile(rb"^transfer-encoding:", re.I | re.M)
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
 
 
@@ -34,16 +36,22 @@ class Capture(Struct, frozen=True):
     def of(
         cls, url: str, when: float, line: bytes, fields: Iterable[tuple[bytes, bytes]], body: bytes
     ) -> "Capture":
-        lines, headers = [line], dict[str, str]()
-        for name, value in fields:
-            key, text = name.lower().decode("latin-1"), value.decode("latin-1")
-            headers[key] = f"{headers[key]}\n{text}" if key in headers else text
-            if key == "transfer-encoding":  # a reader would try to join the chunks again
-                name = b"X-Crawler-" + name
-            lines.append(name + b": " + value)
-        return cls(
-            url, when, int(line.split()[1]), b"\r\n".join(lines) + b"\r\n\r\n", body, headers
-        )
+        lines = [line, *(name + b": " + value for name, value in fields)]
+        return cls.from_head(url, when, b"\n".join(lines), body)
+
+    @classmethod
+    def from_head(cls, url: str, when: float, head: bytes, body: bytes) -> "Capture":
+        """`head` has bare line feeds between its lines, and none at its end."""
+        line, *fields = head.decode("latin-1").replace("\r", " ").replace("\0", " ").split("\n")
+        headers: dict[str, str] = {}
+        for field in fields:
+            name, _, value = field.partition(":")
+            name, value = name.lower(), value.strip()
+            headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+        if "transfer-encoding" in headers:  # a reader would try to join the chunks again
+            head = _TRANSFER_ENCODING.sub(rb"X-Crawler-\g<0>", head)
+        head = head.replace(b"\n", b"\r\n") + b"\r\n\r\n"
+        return cls(url, when, int(line.split()[1]), head, body, headers)
 
     def header(self, name: str) -> str:
         return self.headers.get(name, "").rpartition("\n")[2]
