@@ -14,7 +14,9 @@ from msgspec.structs import replace
 
 from xmlcrawl.cli.common import add_dir, printable
 from xmlcrawl.errors import StoreError
+from xmlcrawl.web.crawls import Crawls
 from xmlcrawl.web.options import Options
+from xmlcrawl.web.password import Password
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.reset_password:
-        from xmlcrawl.web.console.password import Password
-
         print(f"Console password: {Password(args.dir).renew()}")
         return 0
     options = Options(
@@ -71,35 +71,33 @@ def _serve(options: Options, browse: bool) -> None:
 
     logging.basicConfig(format="xmlcrawl: %(message)s")
     with listen(options) as listener, contextlib.ExitStack() as stack:
-        address = address_of(listener, options)
-        print(f"Search:   {address}")
-        options = replace(options, console=_prepare_console(options, address))
-        app = stack.enter_context(application(options))
-        server = make_server(app, listener, options)
+        password = Password(options.folder)
+        options = replace(options, console=_can_have_console(options, password))
+        server = make_server(stack.enter_context(application(options)), listener, options)
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         stack.callback(signal.signal, signal.SIGTERM, before)
-        print("Ctrl-C stops the server.", flush=True)
-        if browse and _has_a_screen():
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        server.run()  # it returns on KeyboardInterrupt
-
-
-def _prepare_console(options: Options, address: str) -> bool:
-    """Whether there is to be one. A folder that is read-only can still be searched."""
-    from xmlcrawl.web.console.password import Password
-    from xmlcrawl.web.crawls import Crawls
-
-    try:
+        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
+        print(f"Search:   {(address := address_of(listener, options))}")
         if options.console:
-            password = Password(options.folder)
             said = "as before; --reset-password makes a new one"
             if not password.hashed():
                 said = f"{password.renew()} (note it down: it is shown only once)"
             print(f"Console:  {address}console/\nPassword: {said}")
+        print("Ctrl-C stops the server.", flush=True)
+        if browse and _has_a_screen():
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.run()
+
+
+def _can_have_console(options: Options, password: Password) -> bool:
+    """A folder that is read-only can still be searched."""
+    trouble = f"no crawl in {options.folder}: name its folder with --dir"
+    if options.console:
+        try:
+            password.require_usable()
             return True
-        trouble = f"no crawl in {options.folder}: name its folder with --dir"
-    except StoreError as error:
-        trouble = str(error)
+        except StoreError as error:
+            trouble = str(error)
     if not Crawls(options.folder, options.solr).searchable():
         raise StoreError(trouble)
     if options.console:

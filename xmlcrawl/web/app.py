@@ -31,6 +31,8 @@ def application(options: Options) -> Iterator[Flask]:
         MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,
         SEND_FILE_MAX_AGE_DEFAULT=365 * 86400,  # their addresses change with their contents
     )
+    # Flask would redirect to the tidy address by http://, which is wrong behind a proxy.
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     files = sorted(Path(__file__).with_name("static").glob("*.*"))
     edition = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:8]

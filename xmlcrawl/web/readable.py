@@ -3,16 +3,18 @@
 The site's styles, scripts, forms and frames go. nh3 has the last word on every tag and attribute.
 """
 
+from collections.abc import Iterator
 from urllib.parse import quote
 
 import nh3
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from xmlcrawl.model import Response
+from xmlcrawl.crawler.folders import Folders
+from xmlcrawl.model import Document
 from xmlcrawl.parse.elements import SILENT
 from xmlcrawl.parse.links import Addresses
-from xmlcrawl.store import Store
+from xmlcrawl.store import Row, Store
 
 _ID_PREFIX = "copy-"  # so that the page's ids cannot stand in for ours
 _INVISIBLE = "[hidden], [style*='display:none' i], [style*='display: none' i]"
@@ -41,16 +43,17 @@ class Readable(Struct, frozen=True):
 class Targets:
     """Where the links and images of one stored page lead."""
 
-    def __init__(self, store: Store, url: str, copies: str, images: str) -> None:
-        self._store, self._url, self._copies, self._images = store, url, copies, images
-        entry = store.entry(url)
-        self._assets = frozenset(entry.document.assets if entry else ())
-        self._known: dict[str, str] = {url: ""}
+    def __init__(
+        self, store: Store, folders: Folders, page: Document, copies: str, images: str
+    ) -> None:
+        self._store, self._folders, self._copies, self._images = store, folders, copies, images
+        self.url, self._assets = page.url, frozenset(page.assets)
+        self._known = {page.url: ""}
 
     def link(self, url: str, fragment: str) -> str:
         """To the stored copy if there is one, else to the live page."""
         if url not in self._known:
-            rows = (row for row in self._store.chain(url) if row.twin is not None)
+            rows = (row for row in self._chain(url) if row.twin is not None)
             self._known[url] = next((self._copies + quote(row.url, "") for row in rows), url)
         target = self._known[url]
         if target == url:
@@ -58,17 +61,24 @@ class Targets:
         return f"{target}#{_ID_PREFIX}{fragment}" if fragment else target or "#"
 
     def image(self, url: str) -> str:
-        held = url in self._assets and any(row.copy for row in self._store.chain(url))
+        held = url in self._assets and any(row.copy for row in self._chain(url))
         return self._images + quote(url, "") if held else ""
 
+    def _chain(self, url: str) -> Iterator[Row]:
+        """A local file has many spellings, and the store knows one."""
+        return self._store.chain((self._folders.holds(url) and self._folders.canonical(url)) or url)
 
-def make_readable(html: str, original: Response, targets: Targets) -> Readable:
+
+def forbids_copies(html: str, robots_header: str) -> bool:
+    metas = LexborHTMLParser(html).css("meta[name=robots i], meta[name=xmlcrawl i]")
+    return "noarchive" in " ".join([robots_header, *(_get(m, "content") for m in metas)]).lower()
+
+
+def sanitised(html: str, encoding: str, targets: Targets) -> str:
+    """`encoding` is that of the queries in the page's links."""
     tree = LexborHTMLParser(html)
-    metas = tree.css("meta[name=robots i], meta[name=xmlcrawl i]")
-    if "noarchive" in " ".join([original.robots, *(_get(m, "content") for m in metas)]).lower():
-        return Readable("", withheld=True)
     base = tree.css_first("base[href]")
-    resolve = Addresses(original.url, _get(base, "href") if base else "").resolve
+    resolve = Addresses(targets.url, _get(base, "href") if base else "", encoding).resolve
     for node in tree.css("frame[src], iframe[src], area[href]"):
         href = _get(node, "href" if node.tag == "area" else "src")
         link = tree.create_node("a")
@@ -94,7 +104,7 @@ def make_readable(html: str, original: Response, targets: Targets) -> Readable:
         elif not source.startswith("data:image/"):
             node.replace_with(f"[{alt}]" if (alt := _get(node, "alt")) else " ")
     shown = tree.body or tree.css_first("frameset")
-    return Readable(_cleaner.clean((shown and shown.inner_html) or "").strip())
+    return _cleaner.clean((shown and shown.inner_html) or "").strip()
 
 
 def _get(node: LexborNode, attribute: str) -> str:

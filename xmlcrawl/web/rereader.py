@@ -1,44 +1,70 @@
 """The sandbox's side of archived.py."""
 
+import contextlib
+from html import escape
 from pathlib import Path
 
 from cachetools import LRUCache
+from w3lib.encoding import html_to_unicode
 
-from xmlcrawl.config import Settings
+from xmlcrawl.crawler.folders import Folders
+from xmlcrawl.errors import ConfigError, ParseError
+from xmlcrawl.jobs.asking import all_seeds
 from xmlcrawl.parse import Explanation, PageReader, Rendered
 from xmlcrawl.store import Store
 from xmlcrawl.store.report import progress
-from xmlcrawl.web.readable import Readable, Targets, make_readable
+from xmlcrawl.web.readable import Readable, Targets, forbids_copies, sanitised
+from xmlcrawl.web.sections import in_sections
+
+
+class _Job:
+    """How a crawl reads its pages."""
+
+    def __init__(self, store: Store) -> None:
+        settings = store.settings()
+        self.reader, self.folders = PageReader(settings.parse), Folders(())
+        # An extension or a rule may have taken out what the original would give away.
+        self.may_redact = True
+        with contextlib.suppress(ConfigError):
+            job, extensions = store.job(), store.job().settings().extensions
+            self.may_redact = any((extensions.parse, extensions.after_parse, settings.parse.rules))
+            seeds = (seed.url for seed in all_seeds(job, settings))
+            self.folders = Folders(seeds, settings.scope.base_url)
 
 
 class Rereader:
     def __init__(self) -> None:
-        self._readers: LRUCache[tuple[str, float], PageReader] = LRUCache(8)
+        self._jobs: LRUCache[tuple[str, float], _Job] = LRUCache(8)
 
     def readable(self, folder: Path, url: str, copies: str, images: str) -> Readable:
         with Store(folder) as store:
-            settings, original = store.settings(), store.original(url)
-            page = self._reader(store, settings).html(original, store.resources)
+            entry, original = store.entry(url), store.original(url)
+            if entry is None:
+                raise ParseError("it has just left the index")
+            indexed, job = entry.document, self._job(store)
+            page = job.reader.html(original, store.resources)
             assert isinstance(page, Rendered)  # the archive answers for every URL
-            html = page.html
-            # An extension may have taken something out, which the original would give away.
-            if settings.extensions.parse or settings.extensions.after_parse:
-                entry = store.entry(url)
-                html = html if entry and entry.document.content == page.document.content else ""
-            if page.document.method in ("text", "pdf"):
-                html = ""
-            return make_readable(html, original, Targets(store, url, copies, images))
+            if forbids_copies(page.html, original.robots):
+                return Readable("", withheld=True)
+            html, encoding = page.html, "utf-8"
+            if indexed.method in ("html", "text"):
+                encoding, text = html_to_unicode(original.content_type, original.body, url=url)
+                html = f"<pre>{escape(text)}</pre>" if indexed.method == "text" else html
+            faithful = page.document.content == indexed.content or not job.may_redact
+            if not (faithful and (page.exact or indexed.method == "text")):
+                html = in_sections(indexed)
+            targets = Targets(store, job.folders, indexed, copies, images)
+            return Readable(sanitised(html, encoding, targets))
 
     def explain(self, folder: Path, url: str) -> Explanation:
         with Store(folder) as store:
-            reader = self._reader(store, store.settings())
-            explanation = reader.explain(store.original(url), store.resources)
+            explanation = self._job(store).reader.explain(store.original(url), store.resources)
         assert isinstance(explanation, Explanation)
         return explanation
 
-    def _reader(self, store: Store, settings: Settings) -> PageReader:
-        """One for each run, since settings and rule files take effect when a run starts."""
+    def _job(self, store: Store) -> _Job:
+        """Once for each run, since settings and rule files take effect when a run starts."""
         run = store.identity, progress(store).started
-        if run not in self._readers:
-            self._readers[run] = PageReader(settings.parse)
-        return self._readers[run]
+        if run not in self._jobs:
+            self._jobs[run] = _Job(store)
+        return self._jobs[run]

@@ -8,7 +8,7 @@ from flask import abort, current_app, request
 
 from xmlcrawl.web.archived import Archived
 from xmlcrawl.web.clicks import Clicks
-from xmlcrawl.web.crawls import Crawl, Crawls
+from xmlcrawl.web.crawls import MAIN, Crawl, Crawls
 from xmlcrawl.web.language import _
 from xmlcrawl.web.options import Options
 from xmlcrawl.web.searchers import Searchers
@@ -23,6 +23,8 @@ class Services:
         self.searchers = Searchers()
         self.archived = Archived()
         self.clicks = Clicks()
+        if options.solr:
+            self.searchers.of(self.crawls.searchable()[MAIN])  # a wrong URL is refused now
         self._slow = threading.Semaphore(MAX_SLOW_REQUESTS)
 
     @contextlib.contextmanager

@@ -23,8 +23,7 @@ blueprint = Blueprint("editing", __name__)
 def new() -> ResponseReturnValue:
     crawls = services().crawls
     if request.method != "POST":
-        values = {key: field.text(field.default) for key, field in FIELDS.items()}
-        values = {key: text for key, text in values.items() if FIELDS[key].kind == "switch"}
+        values = {key: "on" for key, field in FIELDS.items() if field.default is True}
         if MAIN not in crawls.stored():
             values = _values(JobFile(crawls.new(MAIN))) | {"name": MAIN}
         return _form(None, None, values, {})
@@ -102,8 +101,6 @@ def _form(
 
 
 def _onwards(crawl: Crawl) -> ResponseReturnValue:
-    if "start" in request.form and console().runs.start(crawl.folder):
-        flash(_("Saved."))
-    else:
+    if not ("start" in request.form and console().runs.start(crawl.folder)):
         flash(_("Saved. It takes effect when the crawl next starts."))
     return redirect(url_for("console.running.overview", name=crawl.name), 303)

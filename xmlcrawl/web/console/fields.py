@@ -5,6 +5,7 @@ credentials elsewhere (fetch.logins, fetch.headers, fetch.proxy). Those are for 
 """
 
 import math
+import re
 import tomllib
 import unicodedata
 from operator import attrgetter
@@ -15,7 +16,6 @@ from msgspec import Struct
 
 from xmlcrawl.config import Settings, setting
 from xmlcrawl.errors import ConfigError
-from xmlcrawl.urls import without_credentials
 
 GROUPS = {
     "Reach": {
@@ -94,7 +94,9 @@ class Field(Struct, frozen=True):
             return tomlkit.dumps(value)
         if self.kind == "lines":
             return "\n".join(value)
-        return "on" if value is True else without_credentials(str(value))
+        if self.key == "index.solr":
+            return re.sub(r"^(\w+://)?.*@", r"\1", value)  # without user:password@
+        return "on" if value is True else str(value)
 
     def value(self, text: str) -> Any:
         """An empty field means the default."""

@@ -2,12 +2,14 @@
 
 import contextlib
 import io
+import string
+from urllib.parse import quote
 
 from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from xmlcrawl.crawler.seeds import join_path, stored_url
+from xmlcrawl.crawler.seeds import stored_url
 from xmlcrawl.errors import ConfigError, ParseError
 from xmlcrawl.store import Store
 from xmlcrawl.store.report import page_report, standings, why
@@ -36,10 +38,11 @@ def pages(name: str) -> ResponseReturnValue:
             with contextlib.suppress(ConfigError):  # it is only part of an address
                 if text and store.row(url := stored_url(store, text)):
                     return redirect(url_for(".page", name=name, url=url))
-            escaped = join_path("file:///", f"x{text}x")[len("file:///x") : -1]
             where = "role != 'robots' AND (instr(lower(url), lower(?)) OR instr(url, ?))"
             where += " ORDER BY id LIMIT ? OFFSET ?"
-            matching = list(store.rows(where, text, escaped or text, _ROWS + 1, skip))
+            matching = list(
+                store.rows(where, text, quote(text, string.punctuation), _ROWS + 1, skip)
+            )
             rows = [(row.url, row.twin is not None, why(store, row)) for row in matching]
     return render_template(
         "console/pages.html",

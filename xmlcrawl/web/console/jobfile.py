@@ -13,12 +13,13 @@ import tomlkit
 from xmlcrawl.config import Settings, convert
 from xmlcrawl.crawler.folders import Folders
 from xmlcrawl.crawler.seeds import Seed, job_seeds, path_of, seed_of, seed_url
-from xmlcrawl.errors import ConfigError
+from xmlcrawl.errors import ConfigError, StoreError
 from xmlcrawl.files import read_text, read_toml
 from xmlcrawl.store import Job, Store, Writer
+from xmlcrawl.store.writer import in_use
 from xmlcrawl.urls import without_credentials
-from xmlcrawl.web.console.private import write_privately
 from xmlcrawl.web.crawls import Crawl
+from xmlcrawl.web.private import write_privately
 
 OWN_FILE = "job.toml"
 
@@ -30,6 +31,8 @@ class JobFile:
             with Store(crawl.folder) as store:
                 self._job = store.job()
         self.path = Path(self._job.config)
+        if not self.path.exists():  # it may have moved with the folder
+            self.path = crawl.folder / self.path.name
         self._document = tomlkit.document()
         if self.path.is_file():
             convert(read_toml(self.path), Settings, str(self.path), self.path.parent)
@@ -95,6 +98,8 @@ class JobFile:
         job, text = Job(str(self.path)), self._document.as_string()
         if job == self._job:
             return write_privately(self.path, text)
+        if in_use(self._folder):
+            raise StoreError("it was begun on the command line. Stop the crawl, and save again")
         with Writer(self._folder) as store:
             write_privately(self.path, text)
             store.set_meta("job", job)

@@ -6,7 +6,7 @@ import threading
 
 from cachetools import TTLCache
 
-from xmlcrawl.web.console.password import Password
+from xmlcrawl.web.password import Password
 
 MAX_GUESSES = 5  # wrong ones from one address, which must then wait
 WAIT_SECONDS = 300

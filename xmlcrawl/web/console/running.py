@@ -28,7 +28,7 @@ def overview(name: str) -> str:
     crawl = crawl_named(name)
     with Store(crawl.folder) as store:
         # The status comes first, so that a crawl shown as finished has its final counts.
-        status = console().runs.status(crawl.folder, progress(store))
+        status = console().runs.status(store)
         counts = report(store)
         chart = chart_of(store, counts.progress)
     return render_template(
@@ -50,9 +50,9 @@ def _row(crawl: Crawl) -> dict[str, object]:
     """One crawl that cannot be opened does not hide the others."""
     try:
         with Store(crawl.folder) as store:
+            status = console().runs.status(store)
             run, pages = progress(store), store.count("twin IS NOT NULL")
             first = next(store.rows("role = 'page' ORDER BY id LIMIT 1"), None)
     except StoreError as error:
         return {"crawl": crawl, "trouble": error}
-    status = console().runs.status(crawl.folder, run)
     return {"crawl": crawl, "status": status, "run": run, "pages": pages, "first": first}

@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from xmlcrawl.crawler.control import Order, current_order, give_order
 from xmlcrawl.errors import StoreError
-from xmlcrawl.store.report import Progress
+from xmlcrawl.store import Store
+from xmlcrawl.store.report import progress
 from xmlcrawl.store.writer import in_use
 
 OUTPUT = "console.log"
@@ -87,25 +88,26 @@ class Runs:
             elif in_use(folder) and current_order(folder) != "stop":
                 give_order(folder, order)
 
-    def status(self, folder: Path, progress: Progress) -> Status:
+    def status(self, store: Store) -> Status:
+        folder = store.folder
         with self._lock:
             child, living = self._children.get(folder), self._living(folder)
             busy = bool(living) or in_use(folder)
-        order = current_order(folder)
-        if living and progress.started < living.began and not living.stopped:
+        order, run = current_order(folder), progress(store)
+        if living and run.started < living.began and not living.stopped:
             return Status("starting")
         if busy:
             if order == "stop" or (living and living.stopped):
                 return Status("stopping")
             return Status("paused" if order == "pause" else "running")
-        unfinished = order == "stop" or progress.order != "stop"
+        unfinished = order == "stop" or run.order != "stop" or run.queued > 0
         output = ""
-        if child and progress.started <= child.ended:  # none has run since
+        if child and run.started <= child.ended:  # none has run since
             output, unfinished = _tail(folder / OUTPUT), unfinished or child.stopped
             if (code := child.process.returncode) and not child.stopped:
                 said = code == 1 and output
                 return Status("failed", said or f"{output}\nthe crawl ended with status {code}")
-        if not progress.started:
+        if not run.started:
             return Status("new")
         return Status("stopped" if unfinished else "finished", output)
 

@@ -5,11 +5,11 @@ import threading
 from flask import abort, current_app
 
 from xmlcrawl.web.console.logins import Logins
-from xmlcrawl.web.console.password import Password
 from xmlcrawl.web.console.runs import Runs
 from xmlcrawl.web.crawls import Crawl
 from xmlcrawl.web.language import _
 from xmlcrawl.web.options import Options
+from xmlcrawl.web.password import Password
 from xmlcrawl.web.services import services
 
 

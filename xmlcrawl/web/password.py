@@ -3,10 +3,8 @@
 import secrets
 from pathlib import Path
 
-from werkzeug.security import check_password_hash, generate_password_hash
-
 from xmlcrawl.errors import StoreError
-from xmlcrawl.web.console.private import write_privately
+from xmlcrawl.web.private import write_privately
 
 FILE = "console.password"
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that look alike
@@ -25,13 +23,22 @@ class Password:
         except OSError as error:
             raise StoreError(f"cannot read {self._path}: {error.strerror}") from error
 
+    def require_usable(self) -> None:
+        """Raise unless there is a password, or room for one."""
+        if not self.hashed():
+            write_privately(self._path, "")
+
     def renew(self) -> str:
         """Returns the new password, of 79 bits."""
+        from werkzeug.security import generate_password_hash
+
         password = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
         write_privately(self._path, generate_password_hash(password) + "\n")
         return password
 
     def matches(self, typed: str) -> bool:
+        from werkzeug.security import check_password_hash
+
         try:
             return check_password_hash(self.hashed(), typed.strip().lower())
         except (TypeError, ValueError):  # the file is damaged

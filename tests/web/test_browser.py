@@ -1,0 +1,112 @@
+"""The real command, in Chromium."""
+
+import contextlib
+
+import pytest
+
+from tests.web.served import served
+from xmlcrawl.jobs import crawl
+
+
+@pytest.fixture(scope="module")
+def server(tutorial):
+    with served(tutorial.folder) as server:
+        yield server
+
+
+@pytest.fixture
+def tab(browser):
+    """tab(**options) opens a page that notes its requests in `.asked`."""
+    with contextlib.ExitStack() as stack:
+
+        def opened(**options):
+            page = stack.enter_context(browser.new_context(**options)).new_page()
+            page.set_default_timeout(60_000)
+            page.asked = []
+            page.on("request", lambda request: page.asked.append(request.url))
+            return page
+
+        yield opened
+
+
+def test_search_page_through_and_open_a_copy_without_javascript(server, tab):
+    page = tab(java_script_enabled=False)
+    page.goto(server.address)
+    page.get_by_role("searchbox").fill("the")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/?q=the")
+    first = page.locator(".hits h2").all_inner_texts()
+    page.get_by_role("link", name="Next").click()
+    page.wait_for_url("**page=2")
+    second = page.locator(".hits h2").all_inner_texts()
+    assert len(set(first + second)) == 20
+    page.get_by_role("link", name="Stored copy").first.click()
+    assert page.locator(".copy h1").inner_text() == second[0]
+    page.locator(".copy").get_by_role("link", name="Home").click()
+    page.wait_for_url("**/copy?*%2Findex.xml")
+    assert all(url.startswith(server.address) for url in page.asked)
+
+
+def test_the_keyboard_reaches_a_result(server, tab, tutorial):
+    page = tab()
+    page.goto(f"{server.address}?q=title:servlets")
+    for key in ("Tab", "Enter", "Tab", "Enter"):  # the first link skips the header
+        page.keyboard.press(key)
+    page.wait_for_url(f"{tutorial.origin}/java/servlets.xml")
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "zh-CN"])
+def test_every_page_fits_a_phone(server, tab, tutorial, locale):
+    page = tab(viewport={"width": 320, "height": 640}, locale=locale)
+    page.goto(f"{server.address}console/")
+    page.fill("#password", server.password)
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/console/")
+    url = f"?url={tutorial.origin}/java/servlets.xml"
+    inside = ["", "pages", f"page{url}", "stylesheets", f"vocabulary{url}", "settings"]
+    paths = ["", "?q=the", "?q=" + "w" * 300, "?q=//sec&structure=1", f"copy{url}", "console/"]
+    for path in paths + [f"console/crawls/main/{path}" for path in inside]:
+        assert page.goto(server.address + path).ok
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
+        assert page.evaluate("document.documentElement.lang")[:2] == locale[:2]
+
+
+def test_log_in_run_a_crawl_and_search_it(tmp_path, tab, tutorial):
+    with served(tmp_path / "new") as server:
+        page = tab()
+        page.goto(server.address)
+        page.get_by_role("link", name="Create the first crawl").click()
+        for password in ("wrong", server.password):
+            page.get_by_label("Password").fill(password)
+            page.get_by_role("button", name="Log in").click()
+        page.get_by_label("Seeds").fill(f"{tutorial.origin}/index.xml")
+        page.get_by_role("button", name="Save and start").click()
+        page.locator("#state").get_by_text("Finished").wait_for()  # with no reload
+        assert page.inner_text("#indexed") == "33"
+        assert page.locator(".chart polyline").is_visible()
+        page.get_by_role("link", name="Search this crawl").click()
+        page.get_by_role("searchbox").fill("分词")
+        page.get_by_role("button", name="Search").click()
+        assert page.locator("mark").first.inner_text() == "分词"
+
+
+def test_a_stored_copy_runs_nothing_and_loads_nothing(tmp_path, tab, serve):
+    site = serve({})
+    site.files["/a.html"] = """<!doctype html><title>Lively</title>
+        <link rel="stylesheet" href="{origin}/x.css"><style>@import "{origin}/y.css";</style>
+        <body onload="document.title = 'ran'" background="{origin}/x.gif">
+        <script>document.title = 'ran'</script><script src="{origin}/x.js"></script>
+        <meta http-equiv="refresh" content="0; {origin}/away.html">
+        <p style="background: url({origin}/y.gif)">Words</p>
+        <img src="{origin}/z.gif" onerror="document.title = 'ran'"><video src="{origin}/x.mp4">
+        </video><svg onload="document.title = 'ran'"></svg><iframe src="{origin}/in.html"></iframe>
+        <a href="javascript:document.title = 'ran'">Press</a><form><input type="password"></form>"""
+    crawl(f"{site.origin}/a.html", dir=tmp_path)
+    with served(tmp_path) as server:
+        page = tab(bypass_csp=True)  # so that the sanitiser stands alone
+        page.goto(f"{server.address}copy?url={site.origin}/a.html", wait_until="networkidle")
+        page.get_by_text("Press").click()
+        assert page.title() == "Lively · xmlcrawl"
+        assert page.inner_text(".copy").startswith("Words")
+        assert page.locator(".copy input").count() == 0
+        assert all(url.startswith(server.address) for url in page.asked)

@@ -1,0 +1,183 @@
+"""Run crawls from the console, and look into them."""
+
+import subprocess
+import time
+
+import pytest
+
+from tests.sites import command, page, template, xml, xsl
+from tests.stores import put_original
+from tests.web.visitor import hrefs, select, submit, texts, wait_for
+from xmlcrawl.jobs import crawl
+from xmlcrawl.store import Store, Writer
+from xmlcrawl.store.report import Progress
+from xmlcrawl.store.writer import in_use
+from xmlcrawl.web.app import application
+from xmlcrawl.web.console import stylesheets
+from xmlcrawl.web.console.chart import chart_of
+from xmlcrawl.web.options import Options
+
+MAIN = "/console/crawls/main/"
+CHAIN = {f"/{n}.html": page(f"page{n}", f"{n + 1}.html") for n in range(500)}
+
+
+def indexed(client):
+    return int(texts(client.get(MAIN), "#indexed")[0])
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+@pytest.mark.parametrize("begun", ["in the console", "on the command line"])
+def test_pause_resume_and_stop(tmp_path, log_in, serve, request, begun):
+    site, client = serve(CHAIN), log_in(tmp_path)
+    seed = f"{site.origin}/0.html"
+    if begun == "in the console":
+        submit(client, "/console/new", {"seeds": seed, "fetch.delay": "0.2", "start": ""})
+    else:
+        process = subprocess.Popen(command("crawl", seed, "--dir", tmp_path, "--delay", 0.2))
+        request.addfinalizer(lambda: (process.kill(), process.wait()))
+    wait_until(lambda: "/1.html" in site.paths)
+    wait_for(client, "Running")
+    submit(client, MAIN, {"do": "start"})  # a second click starts no second crawl
+    submit(client, MAIN, {"do": "pause"})
+    wait_for(client, "Paused")
+    with Store(tmp_path) as store:
+        wait_until(lambda: store.meta("progress")["order"] == "pause")
+    time.sleep(0.5)
+    asked = len(site.paths)
+    time.sleep(0.6)
+    assert len(site.paths) == asked
+    before = indexed(client)
+    submit(client, MAIN, {"do": "resume"})
+    wait_until(lambda: indexed(client) > before)
+    submit(client, MAIN, {"do": "stop"})
+    stopped = wait_for(client, "Stopped")
+    assert texts(stopped, "#orders button") == ["Resume"]
+    assert select(stopped, ".chart polyline")
+    assert not in_use(tmp_path)
+
+
+def test_a_crawl_can_be_stopped_as_it_starts(tmp_path, log_in, serve):
+    client, seed = log_in(tmp_path), f"{serve(CHAIN).origin}/0.html"
+    submit(client, "/console/new", {"seeds": seed, "fetch.delay": "1", "start": ""})
+    submit(client, MAIN, {"do": "stop"})
+    wait_until(lambda: texts(client.get(MAIN), "#state")[0] in ("Not started", "Stopped"))
+    assert not in_use(tmp_path)
+
+
+def test_a_failure_is_shown_until_a_later_run(tmp_path, log_in, serve):
+    site, client = serve({}), log_in(tmp_path)
+    submit(client, "/console/new", {"seeds": f"{site.origin}/a.html", "start": ""})
+    assert "a.html: HTTP 404" in texts(wait_for(client, "Failed"), "#failure")[0]
+    site.files["/a.html"] = page("back")
+    crawl(dir=tmp_path)
+    assert texts(wait_for(client, "Finished"), "#failure, #indexed") == ["", "1"]
+
+
+def test_the_servers_crawls_stop_with_it(tmp_path, serve):
+    site = serve({"/a.html": page("only")})
+    crawl(f"{site.origin}/a.html", dir=tmp_path)
+    site.visits.clear()
+    with application(Options(tmp_path)) as app:
+        app.extensions["xmlcrawl.console"].runs.start(tmp_path, everything=True, watch=True)
+        wait_until(lambda: "/a.html" in site.paths)
+        assert in_use(tmp_path)
+    assert not in_use(tmp_path)
+
+
+def test_from_a_cause_to_a_pages_history(tutorial, log_in):
+    client = log_in(tutorial.folder)
+    overview = client.get(MAIN)
+    assert texts(overview, "#causes td")[:2] == ["Failed HTTP 404", "1"]
+    listed = client.get(hrefs(overview, "#causes td a")[0])
+    assert texts(listed, "td a") == [f"{tutorial.origin}/absent.xml"]
+    account = client.get(hrefs(listed, "td a")[0])
+    assert texts(account, ".state") == ["Not indexed"]
+    assert texts(account, "td")[1] == "404"
+
+
+def test_find_a_page_and_download_its_original(tutorial, log_in):
+    client, url = log_in(tutorial.folder), f"{tutorial.origin}/java/servlets.xml"
+    assert texts(client.get(f"{MAIN}pages?q=A/SERVLETS"), "td") == [url, "indexed"]
+    for typed in ("%", "~nobody", "\0", "x" * 5000, "/../..", "#"):
+        assert texts(client.get(f"{MAIN}pages", query_string={"q": typed}), ".flush p")
+    account = client.get(f"{MAIN}pages?q={url.removeprefix('http://')}", follow_redirects=True)
+    assert texts(account, ".state") == ["Indexed"]
+    download = client.get(hrefs(account, "td a")[0])
+    assert download.data == tutorial.files["/java/servlets.xml"]
+    assert download.headers["Content-Disposition"] == "attachment; filename=servlets.xml"
+    assert client.get(f"{MAIN}original?url={url}&visit={10**30}").status_code == 404
+
+
+def test_pages_are_listed_a_hundred_at_a_time(tmp_path, log_in):
+    urls = [f"http://a.test/%E4%B8%AD{n}" for n in range(101)]
+    with Writer(tmp_path) as writer:
+        for url in urls:
+            writer.insert(url, "a.test", "page", state="skipped", cause="out of scope")
+        writer.commit()
+    client = log_in(tmp_path)
+    for query in ("", "q=中", "cause=out of scope"):
+        first = client.get(f"{MAIN}pages?{query}")
+        second = client.get(f"{MAIN}pages{hrefs(first, '[rel=next]')[0]}")
+        assert texts(first, "td a") + texts(second, "td a") == [
+            f"http://a.test/中{n}" for n in range(101)
+        ]
+
+
+def test_a_vocabulary_stands_beside_its_evidence(tutorial, log_in):
+    client = log_in(tutorial.folder)
+    listed = client.get(f"{MAIN}stylesheets")
+    assert texts(listed, "td") == [f"{tutorial.origin}/lesson.xsl", "33"]
+    vocabulary = client.get(hrefs(listed, "td a")[0])
+    proofs = {
+        entry.css_first("code").text(): entry.css_first(".proof").text()
+        for entry in reversed(select(vocabulary, ".entry"))
+    }
+    assert '<a href="{@href}">' in proofs["loc"]
+    assert '<xsl:template match="draft"/>' in proofs["draft"]
+
+
+def test_gaps_imports_and_rule_files_have_evidence_too(tmp_path, log_in, serve, monkeypatch):
+    keyed = template("/", "\n<p>中<xsl:value-of select=\"key('k', 1)\"/></p>\n")
+    files = {
+        "/a.xml": xml("<doc/>"),
+        "/s.xsl": xsl('<xsl:import href="deep.xsl"/>'),
+        "/deep.xsl": xsl('<xsl:key name="k" match="a" use="1"/>', keyed).encode("utf-16"),
+        "/book.xml": '<book xmlns="http://docbook.org/ns/docbook"><title>Tea</title></book>',
+    }
+    origin = serve(files).origin
+    crawl([f"{origin}/a.xml", f"{origin}/book.xml"], dir=tmp_path)
+    client = log_in(tmp_path)
+    listed = [f"{origin}/deep.xsl", f"{origin}/s.xsl"]
+    assert texts(client.get(f"{MAIN}stylesheets"), "td a") == listed
+    assert "<p>中" in "".join(texts(client.get(f"{MAIN}vocabulary?url={origin}/a.xml"), ".proof"))
+    assert "title" in "".join(
+        texts(client.get(f"{MAIN}vocabulary?url={origin}/book.xml"), ".proof")
+    )
+    monkeypatch.setattr(stylesheets, "MAX_RESOURCES_LISTED", 1)
+    assert len(texts(client.get(f"{MAIN}stylesheets"), "td a")) == 1
+
+
+def test_a_damaged_crawl_does_not_hide_the_others(tmp_path, log_in):
+    Writer(tmp_path / "crawls" / "sound").close()
+    (tmp_path / "state.sqlite").write_text("not a database, but long enough to be read as one")
+    client = log_in(tmp_path)
+    rows = texts(client.get("/console/"), "tbody tr")
+    assert "cannot open" in rows[0]
+    assert rows[1] == "sound Not started 0"
+
+
+def test_the_chart_shows_only_the_latest_run(tmp_path):
+    with Writer(tmp_path) as writer:
+        row = put_original(writer, "http://a.test/", b"", "text/html")
+        start = time.time() + 100
+        for second in (1, 2, 8, 9):
+            writer.add_visit(row.id, start + second, 304, "unchanged", b"")
+        chart = chart_of(writer, Progress("run", start, start + 10))
+    assert chart.points == [(0, 0), (10, 25), (20, 50), (80, 75), (90, 100), (100, 100)]
+    assert (chart.top, chart.requests, chart.rate) == (4, 4, 0.4)

@@ -1,0 +1,193 @@
+"""Stored copies, their images, and the click counter."""
+
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.sites import LOC, ROOT, Answer, Site, page, redirect, template, xml, xsl
+from tests.stores import put
+from tests.web.visitor import hrefs, select, texts
+from xmlcrawl.crawler.folders import Folders
+from xmlcrawl.jobs import crawl
+from xmlcrawl.model import Document
+from xmlcrawl.store import Store, Writer
+from xmlcrawl.store.clicks import click_counts
+from xmlcrawl.web import clicks, copies
+from xmlcrawl.web.readable import Targets, sanitised
+from xmlcrawl.web.sections import in_sections
+
+FILES = {
+    "/links.html": """<!doctype html><base href="/sub/"><h2><a name="part">Part</a></h2>
+        <a href="../plain.txt">stored</a> <a href="/moved#end">moved</a>
+        <a href="/links.html#part">here</a> <a href="/secret.html">noindex</a>
+        <a href="https://elsewhere.test/a#b">outside</a> <a href="javascript:go()">script</a>
+        <img src="/dot.gif"><img src="https://elsewhere.test/x.gif" alt="far">
+        <img src="/secret.html"><p hidden>folded</p>""",
+    "/moved": redirect("/styled.xml"),
+    "/styled.xml": xml("<doc><title>Styled</title><p>shown</p><memo>concealed</memo></doc>"),
+    "/s.xsl": xsl(ROOT, LOC, template("memo", "")),
+    "/plain.txt": "line <b>one</b>\n  line two",
+    "/frames.html": '<frameset><frame src="plain.txt" title="Notes"></frameset>',
+    "/book.xml": """<article xmlns="http://docbook.org/ns/docbook"><title>Book</title>
+        <section><title>First</title><para>Opening.</para></section>
+        <section><title>Second</title><para>Closing.</para></section></article>""",
+    "/gbk.html": '<meta charset="gbk"><a href="plain.txt?中">中文</a>'.encode("gbk"),
+    "/secret.html": page("private", head='<meta name="robots" content="noindex">'),
+    "/meta.html": page("by meta", head='<meta name="ROBOTS" content="index, NoArchive">'),
+    "/header.html": Answer(page("by header"), headers={"X-Robots-Tag": "noarchive"}),
+    "/dot.gif": b"GIF89a",
+}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(FILES) as site:
+        site.folder = tmp_path_factory.mktemp("copies")
+        seeds = [site.origin + path for path in FILES if path.endswith(("ml", "txt"))]
+        crawl(seeds, dir=site.folder, settings={"fetch.assets": True})
+        yield site
+
+
+@pytest.fixture
+def client(site, visit):
+    return visit(site.folder)
+
+
+def copy_of(client, url):
+    return client.get("/copy", query_string={"url": url})
+
+
+def test_links_lead_to_stored_copies_where_there_are_any(client, site):
+    copy = copy_of(client, f"{site.origin}/links.html")
+    stored = f"/copy?crawl=main&url={quote(site.origin, '')}"
+    assert hrefs(copy, ".copy a[href]") == [
+        f"{stored}%2Fplain.txt",
+        f"{stored}%2Fstyled.xml#copy-end",
+        "#copy-part",
+        f"{site.origin}/secret.html",
+        "https://elsewhere.test/a#b",
+    ]
+    assert texts(copy, "#copy-part") == ["Part"]
+    assert "folded" not in copy.text
+    assert hrefs(copy_of(client, f"{site.origin}/frames.html"), ".copy a") == [
+        f"{stored}%2Fplain.txt"
+    ]
+    assert hrefs(copy_of(client, f"{site.origin}/gbk.html"), ".copy a") == [
+        f"{site.origin}/plain.txt?%D6%D0"
+    ]
+
+
+def test_only_the_pages_own_archived_images_are_served(client, site):
+    copy = copy_of(client, f"{site.origin}/links.html")
+    gif, not_an_image = (client.get(node.attributes["src"]) for node in select(copy, ".copy img"))
+    assert (gif.data, gif.mimetype, not_an_image.status_code) == (b"GIF89a", "image/gif", 404)
+    assert gif.headers["Content-Security-Policy"].startswith("sandbox;")
+    assert "[far]" in texts(copy, ".copy")[0]
+    of_another = {"page": f"{site.origin}/styled.xml", "url": f"{site.origin}/dot.gif"}
+    assert client.get("/image", query_string=of_another).status_code == 404
+
+
+def test_each_kind_of_page_is_readable(client, site):
+    styled = copy_of(client, f"{site.origin}/styled.xml")
+    assert "shown" in texts(styled, ".copy")[0]
+    assert "concealed" not in styled.text
+    (pre,) = select(copy_of(client, f"{site.origin}/plain.txt"), ".copy pre")
+    assert pre.text() == FILES["/plain.txt"]
+    book = copy_of(client, f"{site.origin}/book.xml")
+    assert texts(book, ".copy h2, .copy p") == ["First", "Opening.", "Second", "Closing."]
+
+
+@pytest.mark.parametrize("path", ["/secret.html", "/meta.html", "/header.html", "/s.xsl", "/no"])
+def test_what_is_not_to_be_shown_is_not(client, site, path):
+    assert copy_of(client, site.origin + path).status_code == 404
+
+
+def test_what_an_extension_took_out_stays_out(tmp_path, visit):
+    job = tmp_path / "job.toml"
+    job.write_text('[extensions]\nafter_parse = ["redact:Redact"]')
+    with Writer(tmp_path) as writer:
+        put(writer, Document("http://a.test/", "html", content="Call"), b"<p>Call 555-0100")
+        writer.set_meta("job", {"config": str(job)})
+        writer.commit()
+    client = visit(tmp_path)
+    assert texts(copy_of(client, "http://a.test/"), ".copy") == ["Call"]
+    job.unlink()
+    assert texts(copy_of(client, "http://a.test/"), ".copy") == ["Call"]
+
+
+def test_a_page_that_cannot_be_read_again_shows_its_text(tmp_path, visit):
+    text = "x" * (copies.MAX_TEXT_SHOWN + 1)
+    with Writer(tmp_path) as writer:
+        put(writer, Document("http://a.test/", "pdf", content=text), b"\0", "video/mp4")
+        writer.commit()
+    assert texts(copy_of(visit(tmp_path), "http://a.test/"), ".copy") == [text[:-1] + "…"]
+
+
+TAGS = "a img svg math style script iframe form input base meta link object noscript table td p"
+ATTRIBUTES = "href src srcset style class onclick onerror action background xlink:href id ping"
+VALUES = ["javascript:x()", "//far.test/x", "data:text/html,x", "main", "</p>", "/console/logout"]
+tags = st.builds(
+    '<{}{} {}="{}">'.format,
+    st.sampled_from(["", "/"]),
+    *map(st.sampled_from, (TAGS.split(), ATTRIBUTES.split(), VALUES)),
+)
+
+
+@given(st.lists(tags | st.sampled_from(["text", "<!--", "-->", "</article>"]), max_size=15))
+def test_no_markup_gets_through_that_acts_or_loads(site, parts):
+    with Store(site.folder) as store:
+        targets = Targets(
+            store, Folders(()), Document("http://a.test/", "html"), "/copy?url=", "/image?url="
+        )
+        html = sanitised("".join(parts), "utf-8", targets)
+    for node in LexborHTMLParser(f"<body>{html}").css("body *"):
+        assert node.tag in ("a", "p", "table", "tbody", "tr", "td")
+        assert node.attributes.keys() <= {"href", "rel", "id"}
+        assert node.attributes.get("href", "#").startswith(("http://", "#"))
+        assert node.attributes.get("id", "copy-").startswith("copy-")
+
+
+@given(st.lists(st.sampled_from(["Tea", "<b>", "end.", "中。", "y" * 2100]), max_size=30))
+def test_laying_out_text_loses_none(words):
+    document = Document("", "xml", content=" ".join(words), headings=tuple(words[::3]))
+    shown = LexborHTMLParser(in_sections(document)).body.text()
+    assert "".join(shown.split()) == "".join(words)
+
+
+@pytest.mark.parametrize(
+    "url", ["https://elsewhere.test/a", "//elsewhere.test", "", "/secret.html"]
+)
+def test_the_click_counter_is_no_open_redirect(client, site, url):
+    for target in (url, site.origin + url):
+        assert client.get("/go", query_string={"url": target}).status_code == 404
+
+
+def test_a_visitors_clicks_on_a_page_count_once(client, site):
+    url = f"{site.origin}/plain.txt"
+    for visitor in ("127.0.0.1", "127.0.0.1", "127.0.0.2"):
+        response = client.get(f"/go?url={url}", environ_base={"REMOTE_ADDR": visitor})
+        assert response.location == url
+    client.head(f"/go?url={url}", environ_base={"REMOTE_ADDR": "127.0.0.3"})
+    assert click_counts(site.folder) == {url: 2}
+
+
+def test_a_flood_of_clicks_is_cut_off(monkeypatch):
+    counted, counter = [], clicks.Clicks()
+    monkeypatch.setattr(clicks, "add_click", lambda folder, url: counted.append(url))
+    for visitor in range(clicks.MAX_CLICKS_A_MINUTE + 1):
+        counter.count("crawl", "http://a.test/", str(visitor))
+    assert len(counted) == clicks.MAX_CLICKS_A_MINUTE
+
+
+def test_a_local_files_result_opens_its_copy(tmp_path, visit):
+    (site := tmp_path / "site").mkdir()
+    (site / "a.html").write_text(page("kettle", "sub/"))
+    (site / "sub").mkdir()
+    (site / "sub" / "index.html").write_text(page("teapot"))
+    crawl(site, dir=tmp_path / "crawl")
+    client = visit(tmp_path / "crawl")
+    copy = client.get(hrefs(client.get("/?q=kettle"), ".hits h2 a")[0], follow_redirects=True)
+    assert texts(client.get(hrefs(copy, ".copy a")[0]), ".copy") == ["teapot"]

@@ -1,0 +1,185 @@
+"""The search page and the JSON API."""
+
+import contextlib
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests import solr
+from tests.stores import put
+from tests.web.visitor import hrefs, select, texts
+from xmlcrawl.config import IndexSettings
+from xmlcrawl.index import Followers
+from xmlcrawl.model import Document
+from xmlcrawl.store import Writer
+from xmlcrawl.web import search, services
+
+
+@pytest.fixture
+def client(tutorial, visit):
+    return visit(tutorial.folder)
+
+
+def fill(folder, *documents):
+    with Writer(folder) as writer:
+        for document in documents:
+            put(writer, document)
+        writer.commit()
+
+
+def note(url, text):
+    return Document(url, "html", title=text, content=text)
+
+
+def test_results_have_titles_marks_and_both_links(client, tutorial):
+    page = client.get("/?q=cookies+servlets")
+    assert texts(page, ".hits h2")[0] == "Sessions and cookies"
+    assert texts(page, ".hits cite")[0] == f"{tutorial.origin}/java/sessions.xml"
+    assert "servlets" in texts(page, "mark")
+    live, copy = (client.get(href).location for href in hrefs(page, ".hits li:first-child a"))
+    assert live == f"{tutorial.origin}/java/sessions.xml"
+    assert texts(client.get(copy), ".copy h1") == ["Sessions and cookies"]
+
+
+def test_paging_shows_each_hit_once(client):
+    page, seen = client.get("/?q=the"), []
+    total = int(texts(page, ".summary h1")[0].split()[0])
+    while True:
+        seen += texts(page, ".hits cite")
+        if not (onward := hrefs(page, "[rel=next]")):
+            break
+        page = client.get("/" + onward[0])
+    assert len(seen) == len(set(seen)) == total > 20
+    assert texts(client.get("/?q=the&page=900"), ".hits cite") == texts(page, ".hits cite")
+
+
+def test_a_facet_narrows_and_can_be_removed(client):
+    page = client.get("/?q=the&page=2")
+    (link,) = (href for href in hrefs(page, ".facets a") if "category=java" in href)
+    narrowed = client.get("/" + link)
+    assert texts(narrowed, ".hits cite")
+    assert all("/java/" in url for url in texts(narrowed, ".hits cite"))
+    assert hrefs(narrowed, ".chip") == ["?q=the"]
+
+
+def test_structure(client):
+    query = {"q": "//sec[about(.//title, servlets)]"}
+    (offer,) = hrefs(client.get("/", query_string=query), ".notice a")
+    page = client.get("/" + offer)
+    assert sorted(texts(page, ".hits h2")) == ["Servlets", "Sessions and cookies"]
+    assert all(path.startswith("/lesson") for path in texts(page, ".facts code"))
+    wrong = client.get("/?structure=1&q=//sec[")
+    assert wrong.status_code == 400
+    assert select(wrong, "[name=q]")[0].attributes["value"] == "//sec["
+    assert "expected" in texts(wrong, "[role=alert]")[0]
+
+
+def test_language_follows_the_browser_until_one_is_chosen(client):
+    chinese = {"Accept-Language": "fr, zh-TW;q=0.8, en;q=0.5"}
+    page = client.get("/?q=合并排序", headers=chinese)
+    assert texts(page, ".summary h1")[0].startswith("找到")
+    assert "合併" in "".join(texts(page, "mark"))
+    client.get("/" + hrefs(page, "[hreflang=en]")[0], headers=chinese)
+    assert texts(client.get("/", headers=chinese), ".home > p") == ["33 pages to search"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(["/", "/api/search", "/copy", "/go", "/image"]),
+    st.dictionaries(
+        st.sampled_from(["q", "page", "limit", "structure", "host", "url", "lang", "facets"]),
+        st.text() | st.integers().map(str) | st.sampled_from(["the", "//sec", '"><script>']),
+    ),
+)
+def test_no_parameters_cause_an_error_or_become_markup(client, path, parameters):
+    response = client.get(path, query_string=parameters)
+    assert response.status_code in (200, 400, 404)
+    assert path == "/api/search" or not select(response, "script")
+    if path == "/" and "structure" not in parameters:
+        assert response.status_code == 200
+
+
+def test_crawled_text_stays_text(tmp_path, visit):
+    text = '<img src=x onerror="alert(1)"> {{ 7 * 7 }} %(count)s needle'
+    page = Document("http://a.test/%E4%B8%AD", "html", text, content=text, categories=(text,))
+    fill(tmp_path, page)
+    found = visit(tmp_path).get("/?q=needle")
+    assert texts(found, ".hits h2") == texts(found, ".snippet") == texts(found, ".tag") == [text]
+    assert texts(found, "cite") == ["http://a.test/中"]
+    assert not select(found, "main img")
+
+
+def test_api(client, tutorial):
+    answer = client.get("/api/search?q=the&limit=3&page=2&facets=true&language=en").json
+    six = client.get("/api/search?q=the&limit=6&language=en").json
+    assert answer["hits"] == six["hits"][3:]
+    assert answer["facets"]["language"] == [["en", answer["total"]]]
+    assert "<mark>" in answer["hits"][0]["snippet"]
+    assert client.get("/api/crawls").json == {"crawls": [{"name": "main", "pages": 33}]}
+    assert client.get("/api/search?q=quaternions").json["total"] == 0
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "said"),
+    [
+        (f"limit={search.MAX_API_LIMIT}", 200, ""),
+        (f"limit={search.MAX_API_LIMIT + 1}", 400, "limit must be"),
+        (f"limit=1&page={search.MAX_DEPTH}", 200, ""),
+        (f"limit=1&page={search.MAX_DEPTH + 1}", 400, "page must be"),
+        ("page=two", 400, "page must be"),
+        ("structure=1", 400, "structure query"),
+        ("crawl=../..", 404, "no such crawl"),
+    ],
+)
+def test_api_refusals(client, query, status, said):
+    response = client.get(f"/api/search?q=[&{query}")
+    assert response.status_code == status
+    assert said in response.json.get("error", "")
+
+
+def test_slow_requests_leave_room_for_plain_searches(client):
+    with contextlib.ExitStack() as stack:
+        for _ in range(services.MAX_SLOW_REQUESTS):
+            stack.enter_context(client.application.extensions["xmlcrawl"].slow_turn())
+        busy = client.get("/api/search?q=//sec&structure=1")
+        assert (busy.status_code, busy.headers["Retry-After"]) == (503, "5")
+        assert client.get("/api/search?q=servlets").json["total"]
+    assert client.get("/api/search?q=//sec&structure=1").json["total"]
+
+
+def test_crawls_appear_and_are_searched_apart(tmp_path, visit):
+    client = visit(tmp_path)
+    assert texts(client.get("/?q=tea"), ".home > p")[0] == "Nothing has been crawled yet."
+    fill(tmp_path / "crawls" / "茶", note("http://b.test/", "green tea"))
+    assert texts(client.get("/?q=tea"), ".hits h2") == ["green tea"]
+    fill(tmp_path, note("http://a.test/", "black tea"))
+    page = client.get("/?q=tea")
+    assert (texts(page, ".hits h2"), texts(page, "option")) == (["black tea"], ["main", "茶"])
+    shutil.rmtree(tmp_path / "crawls")
+    fill(tmp_path / "crawls" / "茶", note("http://b.test/", "white tea"))
+    assert texts(client.get("/?q=tea&crawl=茶"), ".hits h2") == ["white tea"]
+
+
+def test_a_solr_that_is_down_is_named_only_in_the_log(tmp_path, visit, serve, caplog):
+    url = serve({}).origin.replace("//", "//reader:hush@") + "/solr/pages"
+    client = visit(tmp_path, solr=url)
+    for path in ("/?q=tea", "/api/search?q=tea"):
+        response = client.get(path)
+        assert response.status_code == 503
+        assert "solr" not in response.text.lower()
+    assert "/solr/pages" in caplog.text
+    assert "hush" not in caplog.text
+
+
+def test_solr_with_and_without_its_crawl_folder(tmp_path, visit):
+    url = solr.shared(9).new_core()
+    fill(tmp_path, note("http://a.test/", "black tea"), note("javascript://a/%0Ax()", "mint tea"))
+    with contextlib.closing(Followers(tmp_path, IndexSettings(False, url))) as followers:
+        followers.finish()
+    assert hrefs(visit(tmp_path / "absent", solr=url).get("/?q=tea"), ".hits a") == [
+        "http://a.test/"
+    ]
+    assert texts(visit(tmp_path, solr=url).get("/?q=black"), ".facts a") == ["Stored copy"]
+    assert not (tmp_path / "index").exists()
