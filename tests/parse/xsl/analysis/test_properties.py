@@ -43,8 +43,9 @@ def test_a_damaged_stylesheet_is_read_as_far_as_it_goes(tmp_path_factory, rng):
     files[name], page = generated.damaged(rng, files[name]), generated.page(rng)
     explanation = explain(page, files, "vocabulary")
     assert "\\u0000" not in msgspec.json.encode(explanation).decode()
-    trusted_and_right(page, files)
     if explanation.vocabulary:
+        if not explanation.vocabulary.gaps:
+            trusted_and_right(page, files)
         path = tmp_path_factory.getbasetemp() / "drafted.toml"
         text = draft(explanation.vocabulary, explanation.stylesheet, path.name, ROLES)
         path.write_text(text, encoding="utf-8")

@@ -99,7 +99,7 @@ class Evidence:
         if name := LINK_ATTRIBUTES.get(tag):
             anchor = self._formulas.text(element, context.frame)[0].formula
             for case in self._attribute(element, name, context):
-                if case.pieces and not re.match("'(#|javascript:|mailto:)", case.formula):
+                if case.pieces and not re.match("'(#|javascript:|mailto:)", case.pieces[0]):
                     tests = "".join(
                         f"[{test}]" for test in dict.fromkeys(context.conditions + case.conditions)
                     )
