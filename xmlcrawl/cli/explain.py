@@ -146,6 +146,8 @@ def _print(explanation: Explanation) -> None:
     print(printable(f"Method  {document.method}, as {explanation.why}"))
     for problem in document.problems:
         print(printable(f"Problem {problem}"))
+    if document.url.startswith("file:") and any("file:" in text for text in document.problems):
+        print("        If that file is outside the page's folder, name the site's with --folder.")
     if explanation.vocabulary:
         print()
         print_vocabulary(explanation.vocabulary)

@@ -198,7 +198,10 @@ class _Page:
                 if rows := self.bodies.get(node):
                     on = True
                     for row in rows:
-                        for item in row.value.of(node, self.run):
+                        items = row.value.of(node, self.run)
+                        if node in items:  # in `@name | .`, the name is meant to come first
+                            items.sort(key=lambda item: isinstance(item, Element))
+                        for item in items:
                             inner += [(item,) if item is node else item, " "]
                 else:
                     inner = _content(node, self.run)

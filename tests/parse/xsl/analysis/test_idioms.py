@@ -30,9 +30,9 @@ SET_HREF = f'<xsl:attribute name="href">{value(".")}</xsl:attribute>'
 # fmt: off
 IDIOMS = {  # source, rules or files, links, text
     "an element's text": (
-        "<r><dest>\n bay.xml</dest></r>", template("dest", f"<a>{SET_HREF}go</a>"), "/bay.xml", "go"),
+        "<r><to>\n bay.xml</to></r>", template("to", f"<a>{SET_HREF}go</a>"), "/bay.xml", "go"),
     "a built address": (
-        '<r><s n="3"/></r>', template("s", go("stop/{@n}?a={{}}&amp;b=%")), "/stop/3?a={}&b=%", "go"),
+        '<r><s n="3"/></r>', template("s", go("st/{@n}?a={{}}&amp;b=%")), "/st/3?a={}&b=%", "go"),
     "white space in an address": (
         '<r><loc href=" a b.xml "/></r>', LOC, "/a%20b.xml%20", ""),
     "pull style": (
@@ -70,7 +70,7 @@ IDIOMS = {  # source, rules or files, links, text
                  f'test="@t"/><xsl:otherwise>{go("{.}")}</xsl:otherwise></xsl:choose>'),
         "/1/a /c", "gogo"),
     "priorities and the hidden": (
-        '<r>open<loc href="bay.xml"/><shut><loc href="off.xml"/></shut><x>y<loc href="off"/></x></r>',
+        '<r>open<loc href="bay.xml"/><shut><loc href="off.xml"/></shut><x>y<loc href="n"/></x></r>',
         template("shut/loc", "") + LOC + template("x", ""), "/bay.xml", "open"),
     "href alone is no link": (
         '<r><s href="off.xml">quay</s><i href="i.gif"/></r>', template("i", '<img src="{@href}"/>'),
