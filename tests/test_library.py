@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.sites import LOC, ROOT, folder_files, redirect, xml, xsl
@@ -40,6 +41,12 @@ def test_threads_share_a_parser_and_one_load(serve, isolate):
         documents = list(pool.map(lambda url: parser.parse(url, PAGE.encode()), urls))
     assert [(doc.url, doc.title) for doc in documents] == [(url, "灯塔") for url in urls]
     assert site.paths == ["/s.xsl"]
+
+
+def test_a_parser_that_is_dropped_ends_its_process():
+    before = set(psutil.Process().children())
+    assert XSLParser().parse("http://site.test/", "<p>x").content == "x"
+    assert set(psutil.Process().children()) <= before
 
 
 def test_text_is_taken_as_already_decoded():

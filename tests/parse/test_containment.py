@@ -167,6 +167,8 @@ def test_the_contained_reader_answers_as_the_plain_one():
             assert list(texts) == [str(n) for n in range(20)]
         site.files["/a.xsl"] = xsl(ROOT)
         assert targets(site.read(PAGE)) == []
-        assert reader.read(response(PAGE, ORIGIN + "/p"), {}) == Needs((ORIGIN + "/s.xsl",))
+        assert reader.read(response(PAGE, ORIGIN + "/p"), {}) == Needs(
+            (ORIGIN + "/s.xsl", ORIGIN + "/a.xsl")
+        )
         with pytest.raises(Unreadable):
             site.read(b"GIF89a", "/p.gif")

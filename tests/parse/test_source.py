@@ -52,6 +52,7 @@ def test_one_bad_byte_does_not_spoil_the_rest():
     "body, text",
     [
         ("<d>salt & pepper &amp; oil&vinegar</d>", "salt & pepper & oil&vinegar"),
+        ("<d>甲&乙—丙; <²></d>", "甲&乙—丙; <²>"),
         ("<d>1 < 2 <b>so</b></d>", "1 < 2 so"),
         ("<d><p>one</b></p></p><p>two</p></d>", "one two"),
         ("<d><p>one<br>two</P>three", "one two three"),

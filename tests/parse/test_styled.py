@@ -126,6 +126,7 @@ def test_of_exslt_only_node_set_is_available():
             ["/a"],
         ),
         ("", f'<p {XHTML}>x<title><a href="a">y</a></title></p>', "x", ["/a"]),
+        ('encoding="gbk"', f'<a {XHTML} href="a|b?海|">x</a>', "x", ["/a%7Cb?%BA%A3|"]),
         ('method="xml"', '<html><title/><script/><a href="a">x</a></html>', "x", ["/a"]),
         ("", 'bare <a href="a">x</a><p>y</p>', "bare x y", ["/a"]),
         ('method="text"', '&lt;a href="no">x', '<a href="no">x', []),
@@ -135,6 +136,26 @@ def test_of_exslt_only_node_set_is_available():
 def test_output_methods(output, result, text, links):
     doc = rendered(f"<xsl:output {output}/>", template("/", result))
     assert (doc.method, doc.content, targets(doc)) == ("render", text, links)
+
+
+@pytest.mark.parametrize(
+    "how, order",
+    [
+        ("", "_z 10 9 Ant ant éa eb Zoo"),
+        ('select="." order="descending" case-order="lower-first"', "Zoo eb éa Ant ant 9 10 _z"),
+        ('data-type="number"', "Zoo ant eb éa Ant _z 9 10"),
+    ],
+)
+def test_text_sorts_as_in_a_dictionary(how, order):
+    each = f'<xsl:for-each select="w"><xsl:sort {how}/><p>{value(".")}</p></xsl:for-each>'
+    words = "".join(f"<w>{word}</w>" for word in ("Zoo", "ant", "eb", "éa", "Ant", "_z", 10, 9))
+    assert rendered(ROOT, template("d", each), body=f"<d>{words}</d>").content == order
+
+
+def test_unparsed_entities():
+    link = template("d", """<a href="{unparsed-entity-uri('u')}"/>""")
+    body = '<!DOCTYPE d [<!ENTITY u SYSTEM "a.gif" NDATA gif>]><d/>'
+    assert targets(rendered(ROOT, link, body=body)) == ["/a.gif"]
 
 
 def test_what_the_output_tells_crawlers():
@@ -216,7 +237,7 @@ def test_a_changed_import_is_noticed():
 
 
 def test_the_cache_builds_once_and_is_bounded():
-    cache, built = Cache(25_000), []
+    cache, built = Cache(25_000 * 60), []
     files = {f"{ORIGIN}/{name}": Response(f"{ORIGIN}/{name}", bytes(10_000)) for name in "abc"}
     for name in "ababca":
         supply = Supply(ORIGIN + "/", files, frozenset())

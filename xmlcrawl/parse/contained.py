@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from cachetools import LRUCache
@@ -13,6 +14,8 @@ from xmlcrawl.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from xmlcrawl.parse.results import Explanation, Rendered
+
+_MOST_LIKELY = 200  # resources that are named to the sandbox before a page asks for them
 
 
 class ContainedReader:
@@ -34,6 +37,7 @@ class ContainedReader:
         if settings.rules or settings.fields:
             inside()  # so that a mistake in them shows now
         self._sandbox = Sandbox(inside, settings.max_seconds, settings.max_memory_mb)
+        weakref.finalize(self, self._sandbox.close)
         self._lock = threading.Lock()
         self._sent = response_cache()
         self._likely: LRUCache[str, tuple[str, ...]] = LRUCache(256)
@@ -75,9 +79,6 @@ class ContainedReader:
                 # One that was named and is asked for all the same has left the sandbox's cache.
                 fresh |= {u: it for u, it in more.items() if u in held or self._sent.get(u) != it}
                 held |= more
-
-
-_MOST_LIKELY = 200
 
 
 class _Inside:

@@ -15,6 +15,7 @@ from msgspec import Struct
 from xmlcrawl.errors import ParseError
 from xmlcrawl.parse.decoding import xml_as_utf8
 from xmlcrawl.parse.links import absolute, nearby
+from xmlcrawl.parse.repair import NAME
 from xmlcrawl.parse.supply import Cache, Supply, Unavailable
 
 PREDEFINED = frozenset({"amp", "lt", "gt", "quot", "apos"})
@@ -42,8 +43,8 @@ _LITERAL = str.maketrans({"&": "&#38;", "%": "&#37;", '"': "&#34;", "\n": "&#10;
 class Dtd(Struct):
     entities: dict[str, str] = {}  # replacement text
     files: dict[str, str] = {}  # the URL of each external entity
-    attributes: str = ""  # the declarations of defaults and IDs
-    ids: str = ""  # those of IDs alone
+    always: str = ""  # what every page gets: defaults, IDs and unparsed entities
+    ids: str = ""  # the declarations of IDs alone
     children: dict[str, list[str]] = {}
     problems: list[str] = []
 
@@ -72,7 +73,7 @@ def find_doctype(body: bytes, url: str, supply: Supply, cache: Cache) -> Doctype
     dtd = NO_DOCTYPE.dtd
     if address or subset:
         key = "dtd", address, subset
-        dtd = cache.get(key, supply, lambda: _load(address, subset, supply), len(subset))
+        dtd = cache.get(key, supply, lambda: _load(address, subset, supply), len(subset), growth=5)
     return Doctype(match.start("all"), match.end(), public, system, dtd)
 
 
@@ -100,13 +101,14 @@ def declarations(
                 problems.append(f"entity &{name}; is not declared")
         names += _references(used[name].encode())
     entities = (f'<!ENTITY {name} "{text.translate(_LITERAL)}">' for name, text in used.items())
-    return "".join(entities) + dtd.attributes, used
+    return "".join(entities) + dtd.always, used
 
 
 def _references(text: bytes) -> list[str]:
     if b"&" not in text or not _REFERENCE.search(text):
         return []
-    return [name.decode() for name in dict.fromkeys(_REFERENCE.findall(_UNPARSED.sub(b"", text)))]
+    names = map(bytes.decode, dict.fromkeys(_REFERENCE.findall(_UNPARSED.sub(b"", text))))
+    return [name for name in names if name.isascii() or re.fullmatch(NAME, name)]
 
 
 def _anchored(text: bytes, url: str) -> bytes:
@@ -160,18 +162,20 @@ def _load(address: str, subset: bytes, supply: Supply) -> Dtd:
                 dtd.entities[name] = entity.content or ""
             elif " NDATA " not in rest:
                 dtd.files[name] = entity.system_url
+            else:  # for unparsed-entity-uri(); a parser never loads these
+                dtd.always += f"<!ENTITY {name} {rest}>"
         elif kind == "ELEMENT":
             dtd.children[name] = re.findall(r"(?<![#\w])[\w:.-]+", rest) if "(" in rest else []
         elif kind == "ATTLIST":
             is_id = rest.split()[1] == "ID"
             if is_id or rest.endswith(("'", '"')):
-                dtd.attributes += f"<!ATTLIST {name} {rest}>"
+                dtd.always += f"<!ATTLIST {name} {rest}>"
                 dtd.ids += f"<!ATTLIST {name} {rest}>" if is_id else ""
     return dtd
 
 
 def first_fault(parser: "etree.XMLParser[Any]") -> str:
-    """What made the last parse ill-formed, if anything. Raises ParseError for a cap of libxml2's."""
+    """What made the last parse ill-formed, if anything. Raises ParseError past a cap."""
     log = parser.error_log
     if not (log and (fatal := log.filter_from_fatals())):
         return ""

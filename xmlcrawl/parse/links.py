@@ -52,6 +52,9 @@ class Addresses:
             path, _, query = href.partition("#")[0].partition("?")
             href = f"{path}?{_NOT_ASCII.sub(self._encoded, query)}"
         url = absolute(self._base, href)
+        if "|" in url:  # Chromium escapes it in a path, and some servers insist
+            path, mark, query = url.partition("?")
+            url = path.replace("|", "%7C") + mark + query
         return url if url.startswith(self._schemes) else ""
 
     def _encoded(self, letters: re.Match[str]) -> str:

@@ -97,7 +97,7 @@ class PageReader:
         if shown is None:
             html = document_as_html(document)
         elif isinstance(shown, Element):
-            html, xml = tree_as_html(shown), etree.tostring(shown, encoding=str)
+            html, xml = tree_as_html(shown), _as_xml(shown)
         else:
             html = shown if isinstance(shown, str) else shown.decode(errors="replace")
         return Rendered(
@@ -147,3 +147,9 @@ class PageReader:
             fields=fields,
             assets=self._assets,
         )
+
+
+def _as_xml(root: Element) -> str:
+    """With the instructions that may name its CSS, but not the reader's stand-in for its DTD."""
+    nodes = [*reversed(list(root.itersiblings(etree.PI, preceding=True))), root]
+    return "".join(etree.tostring(node, encoding=str) for node in nodes)

@@ -6,18 +6,19 @@ libxml2's own recovery drops what follows a stray end tag, and the text around a
 import re
 from collections import Counter
 
-_NAME = r"[^\W\d][\w.:-]*+"
+_LETTER = r"[^\W\xaa-\xbe\u2190-\u2bff]"  # less what is a letter to Python, and to XML is not
+NAME = rf"(?!\d){_LETTER}(?:{_LETTER}|[.:-])*+"
 _TOKEN = re.compile(
     rf"""<!--.*?(?:-->|\Z)
     | <!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)
-    | <\?(?P<target>{_NAME})(?P<data>[^<>]*+)>
+    | <\?(?P<target>{NAME})(?P<data>[^<>]*+)>
     | <![A-Za-z][^<>]*+>
-    | </(?P<end>{_NAME})[^<>]*+>
-    | <(?P<start>{_NAME})(?P<rest>(?:=\s*+"[^"]{{0,9999}}+"(?![\w<])|=\s*+'[^'<]*+'|[^<>])*+)>""",
+    | </(?P<end>{NAME})[^<>]*+>
+    | <(?P<start>{NAME})(?P<rest>(?:=\s*+"[^"]{{0,9999}}+"(?![\w<])|=\s*+'[^'<]*+'|[^<>])*+)>""",
     re.S | re.X,
 )
-_ATTRIBUTE = re.compile(rf"""({_NAME})(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|(\S*)))?""")
-_REFERENCE = re.compile(rf"&(?:#(\d{{1,7}});|#[xX]([0-9a-fA-F]{{1,6}});|({_NAME});)?")
+_ATTRIBUTE = re.compile(rf"""({NAME})(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|(\S*)))?""")
+_REFERENCE = re.compile(rf"&(?:#(\d{{1,7}});|#[xX]([0-9a-fA-F]{{1,6}});|({NAME});)?")
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _VOID = frozenset({"br", "hr", "img", "input", "meta", "col", "area", "base"})
 

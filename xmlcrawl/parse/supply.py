@@ -12,7 +12,8 @@ from xmlcrawl.model import Needs, Resources, Response
 
 MAX_RESOURCES = 1000  # for one page
 MAX_RESOURCE_BYTES = 16_000_000
-CACHE_BYTES = 24_000_000  # of source text; trees and compiled forms take some ten times that
+CACHE_BYTES = 24_000_000  # of responses as they came
+BUILT_BYTES = 250_000_000  # of what is built from them, by estimate
 _ENTRY_BYTES = 2000  # so that many tiny entries fill the cache too
 
 T = TypeVar("T")
@@ -105,23 +106,36 @@ class Supply:
 class Cache:
     """Things built from resources. An entry serves while all that it was built from is the same."""
 
-    def __init__(self, most_bytes: int = CACHE_BYTES) -> None:
+    def __init__(self, most_bytes: int = BUILT_BYTES) -> None:
         self._entries: LRUCache[Hashable, tuple[Any, dict[str, Response | None], int]]
         self._entries = LRUCache(most_bytes, getsizeof=lambda entry: entry[2])
 
-    def get(self, key: Hashable, supply: Supply, build: Callable[[], T], size: int = 0) -> T:
-        """`size` counts bytes that the entry holds besides its resources."""
+    def get(
+        self, key: Hashable, supply: Supply, build: Callable[[], T], size: int = 0, growth: int = 60
+    ) -> T:
+        """`size` counts bytes of source besides the resources.
+
+        `growth` is the memory that a byte of source takes. The default is that of a stylesheet,
+        with its tree, its vocabulary and its compiled form.
+        """
         key = key, supply.origin  # what may be loaded depends on the origin
-        entry = self._entries.get(key)
-        if entry and all(supply.look_up(url) == old for url, old in entry[1].items()):
+        if (entry := self._entries.get(key)) and _unchanged(entry[1], supply):
             return entry[0]  # type: ignore[no-any-return]
         start = len(supply.trail)
         value = build()
         sources = {url: supply.consulted[url] for url in supply.trail[start:]}
         size += _ENTRY_BYTES + sum(len(source.body) for source in sources.values() if source)
-        if None not in sources.values() and size <= self._entries.maxsize:
-            self._entries[key] = value, sources, size
+        if None not in sources.values():
+            self._entries[key] = value, sources, min(size * growth, int(self._entries.maxsize) // 2)
         return value
+
+
+def _unchanged(sources: dict[str, Response | None], supply: Supply) -> bool:
+    """Goes on past one that is absent, so that the caller is asked for all of them at once."""
+    for url, old in sources.items():
+        if (new := supply.look_up(url)) is not None and new != old:
+            return False
+    return not supply.absent or supply.absent.keys().isdisjoint(sources)
 
 
 def response_cache() -> LRUCache[str, Response]:

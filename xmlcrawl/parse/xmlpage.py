@@ -80,6 +80,7 @@ class XmlPage(Struct):
         self.page.problems += sheet.problems
         styled = StyledPage(self.page, sheet, named.params, self.xml, self.supply, self.extras)
         outcome = styled.read(mode)
+        outcome.encoding = sheet.encoding
         empty = not (outcome.reading.links or outcome.reading.text.strip())
         if empty and outcome.shown is None and not sheet.program.plain:
             return None

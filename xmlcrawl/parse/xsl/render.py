@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 from msgspec import Struct
 
 from xmlcrawl.parse.links import absolute
+from xmlcrawl.parse.xsl.collation import EXTENSIONS, collate
 
 XSL = "{http://www.w3.org/1999/XSL/Transform}"
 _EXSLT = "http://exslt.org/"
@@ -64,7 +65,9 @@ class Transform:
         parser.resolvers.add(self._files)
         main = etree.fromstring(_prepared(root), parser, base_url=url_of(root))
         try:
-            self._xslt = etree.XSLT(main, access_control=_READ_ONLY, regexp=False)
+            self._xslt = etree.XSLT(
+                main, extensions=EXTENSIONS, access_control=_READ_ONLY, regexp=False
+            )
         except (etree.XSLTError, etree.XMLSyntaxError) as error:
             self._fault = _reason(error)
 
@@ -105,13 +108,18 @@ def _misread(root: Element) -> str:
 
 
 def output_method(root: Element, modules: Mapping[str, Element]) -> str:
-    """The `xsl:output` method of highest import precedence, or the empty string."""
+    method = output_setting("method", root, modules)
+    return method if method in ("html", "xml", "text") else ""
+
+
+def output_setting(name: str, root: Element, modules: Mapping[str, Element]) -> str:
+    """The attribute of `xsl:output` that has the highest import precedence, if any."""
     waiting, seen = [root], {root}
     while waiting:
         node = waiting.pop()
         if node.tag == XSL + "output":
-            if node.get("method") in ("html", "xml", "text"):
-                return node.get("method", "")
+            if value := node.get(name):
+                return value
         elif node.tag in (XSL + "import", XSL + "include"):
             module = modules.get(absolute(url_of(node), node.get("href", "")))
             if module is not None and module not in seen:
@@ -133,6 +141,8 @@ def _prepared(module: Element) -> bytes:
             root.remove(child)
     for value in _asks_what_is_available(root):
         _deny_exslt(value.getparent(), value.attrname)
+    for sort in list(root.iter(XSL + "sort")):
+        collate(sort)
     for later in list(root.iter(*_LATER)):
         # libxslt passes over an instruction that it does not know, and the page loses that part.
         if later.find(XSL + "fallback") is None:

@@ -91,7 +91,9 @@ class StyledPage(Struct):
     def _document(self, url: str) -> tuple[bytes, str] | None:
         if url == self.page.url:
             return self.page.self_contained(), url
-        found, problems = self.xml.cache.get(("data", url), self.supply, lambda: self._load(url))
+        found, problems = self.xml.cache.get(
+            ("data", url), self.supply, lambda: self._load(url), growth=2
+        )
         self.page.problems += problems
         return found
 

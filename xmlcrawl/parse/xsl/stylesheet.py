@@ -7,13 +7,22 @@ from typing import TYPE_CHECKING
 
 from lxml import etree
 from lxml.etree import _Element as Element
+from w3lib.encoding import resolve_encoding
 
 from xmlcrawl.errors import MissingExtra
 from xmlcrawl.parse.links import absolute, nearby
 from xmlcrawl.parse.source import Source, XmlParser
 from xmlcrawl.parse.supply import Supply, Unavailable
 from xmlcrawl.parse.tree import XML
-from xmlcrawl.parse.xsl.render import XSL, CannotRun, Documents, Output, Transform, is_later_version
+from xmlcrawl.parse.xsl.render import (
+    XSL,
+    CannotRun,
+    Documents,
+    Output,
+    Transform,
+    is_later_version,
+    output_setting,
+)
 from xmlcrawl.parse.xsl.saxon import SaxonTransform
 
 if TYPE_CHECKING:
@@ -54,6 +63,11 @@ class Stylesheet:
     @cached_property
     def _saxon(self) -> SaxonTransform:
         return SaxonTransform(self.root, self.modules)
+
+    @cached_property
+    def encoding(self) -> str:
+        """A browser gives the page this encoding, whatever that of its source."""
+        return resolve_encoding(output_setting("encoding", self.root, self.modules)) or "utf-8"
 
     @cached_property
     def constant_titles(self) -> frozenset[str]:
