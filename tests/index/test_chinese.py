@@ -39,6 +39,6 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path, saved, message):
 
 def test_a_users_word_is_kept_whole_in_either_script(tmp_path):
     (path := tmp_path / "words.txt").write_text(CLEAN, encoding="utf-8")
-    assert list(Segmenter().words("参观云杉数据中心")) != ["参观", "云杉数据", "中心"]
+    assert Segmenter().words("参观云杉数据中心") != ["参观", "云杉数据", "中心"]
     for text in ("参观云杉数据中心", "參觀雲杉數據中心"):
-        assert list(Segmenter(path).words(text)) == ["参观", "云杉数据", "中心"]
+        assert Segmenter(path).words(text) == ["参观", "云杉数据", "中心"]

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 
 import Stemmer
 
-VERSION = f"1-{Stemmer.version()}"  # an index that holds another version's terms is made again
+VERSION = f"2-{Stemmer.version()}"  # an index that holds another version's terms is made again
 MAX_TERM_CHARS = 100
 GAP = "_"  # the term for punctuation between unspaced characters: 其中，国家 does not hold 中国
 BREAK = f" {GAP} {GAP} "  # no phrase matches across this
@@ -92,21 +92,22 @@ def simplify(text: str) -> str:
 
 
 @functools.cache
-def converter(name: str) -> Any:
+def _converter(name: str) -> Any:
     import opencc
 
     return opencc.OpenCC(name)
 
 
 def _words(text: str) -> str:
-    chunks = text.encode(errors="replace").translate(_ASCII).split()
+    chunks = text.encode(errors="replace").translate(_ASCII).decode().split()
     return " ".join(map(_stems.__getitem__, chunks))
 
 
-def _stem_chunk(chunk: bytes) -> str:
-    if chunk.isalnum():
-        return _stem(chunk[:MAX_TERM_CHARS].decode())
-    words = _WORD.findall(chunk.decode().translate(_folded))
+def _stem_chunk(chunk: str) -> str:
+    if chunk.isascii() and chunk.isalnum():
+        stem = _stem(chunk[:MAX_TERM_CHARS])
+        return chunk if stem == chunk else stem  # one object less to keep, and to fetch from memory
+    words = _WORD.findall(chunk.translate(_folded))
     return " ".join([_stem(word[:MAX_TERM_CHARS]) for word in words])
 
 
@@ -139,8 +140,8 @@ def _simplify(code: int) -> str:
         return char
     char = unicodedata.normalize("NFKC", char)
     for _ in range(2):  # some variants are two steps from their simplest form
-        char = converter("hk2s").convert(converter("tw2s").convert(char))
-    return char
+        char = _converter("hk2s").convert(_converter("tw2s").convert(char))
+    return char.replace("幺", "么")  # Taiwan writes 么 for 幺; jieba needs the common one
 
 
 def _between_runs(text: str) -> str:

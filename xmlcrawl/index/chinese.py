@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from pathlib import Path
 
 from xmlcrawl.errors import ConfigError
 from xmlcrawl.files import read_text
-from xmlcrawl.index.analysis import HAN, converter, simplify
+from xmlcrawl.index.analysis import HAN, simplify
 
 MAX_WORD_CHARS = 50
 
@@ -21,37 +20,27 @@ class Segmenter:
         self._words = read_dictionary(dictionary) if dictionary else frozenset()
         self._lengths = sorted({len(word) for word in self._words}, reverse=True)
 
-    def cut(self, run: str) -> list[str]:
-        """The words of a run of Han characters."""
+    def words(self, text: str) -> list[str]:
+        """The Chinese words of any text, folded as the index folds them."""
+        text = simplify(" ".join(HAN_RUN.findall(text)))
         words: list[str] = []
-        folded, done, place = simplify(run), 0, 0
-        while self._words and place < len(run):
-            stretches = (folded[place : place + length] for length in self._lengths)
+        done = place = 0
+        while self._words and place < len(text):
+            stretches = (text[place : place + length] for length in self._lengths)
             known = next(filter(self._words.__contains__, stretches), "")
             if known:
-                words += [*_cut(run[done:place]), known]
+                words += [*_cut(text[done:place]), known]
                 done = place + len(known)
             place += len(known) or 1
-        return words + _cut(run[done:])
-
-    def words(self, text: str) -> Iterator[str]:
-        """The Chinese words of any text, folded."""
-        for run in HAN_RUN.findall(text):
-            yield from map(simplify, self.cut(run))
+        return words + _cut(text[done:])
 
 
-def _cut(run: str) -> list[str]:
-    if len(run) <= 2:
-        return [run] if run else []
+def _cut(text: str) -> list[str]:
+    if len(text) <= 2:  # two characters that stand alone are meant as a word
+        return text.split()
     import rjieba
 
-    # jieba knows Simplified words. It only says where to cut, for a phrase may convert otherwise
-    # than its characters do.
-    words, place = [], 0
-    for word in rjieba.cut(converter("t2s").convert(run)):
-        words.append(run[place : place + len(word)])
-        place += len(word)
-    return list(filter(None, [*words, run[place:]]))
+    return " ".join(rjieba.cut(text)).split()
 
 
 def read_dictionary(path: Path) -> frozenset[str]:

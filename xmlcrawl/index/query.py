@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from xmlcrawl.index.analysis import simplify, terms
+from xmlcrawl.index.analysis import terms
 from xmlcrawl.index.chinese import HAN_RUN, Segmenter
 
 MAX_QUERY_CHARS = 2000
@@ -91,13 +91,13 @@ def _clauses(item: re.Match[str], segmenter: Segmenter) -> Iterator[Clause]:
     for word in [value] if whole else _split(value, segmenter):
         if phrase := phrase_of(word):
             chinese = len(word) > 1 and HAN_RUN.fullmatch(word) and not whole
-            yield Clause(phrase, title, word=simplify(word) if chinese else "")
+            yield Clause(phrase, title, word=word if chinese else "")
 
 
 def _split(text: str, segmenter: Segmenter) -> Iterator[str]:
     for part in _LIST.split(text):
         for number, piece in enumerate(HAN_RUN.split(part)):
-            yield from segmenter.cut(piece) if number % 2 else [piece]
+            yield from segmenter.words(piece) if number % 2 else [piece]
 
 
 def _site(text: str) -> str:
