@@ -42,7 +42,8 @@ def test_a_rule_explains_a_page_that_has_no_stylesheet(by):
     rule += entry("heading", "h") + entry("hidden", "memo") + entry("link", "see/@to")
     document = by(rule).read(
         """<r name="Docks" xmlns="urn:any"><lead>In brief</lead><h>Ber<i>th</i>s<memo>x</memo></h>
-        <go n="a">next</go><memo><go n="off"/></memo><see xml:base="sub/" to="b.xml">also</see></r>"""
+        <go n="a">next</go><memo><go n="off"/></memo>
+        <see xml:base="sub/" to="b.xml">also</see></r>"""
     )
     assert (document.method, document.title, document.description) == ("rule", "Docks", "In brief")
     assert (document.headings, document.content) == (("Berths",), "In brief Berths next also")
@@ -185,8 +186,9 @@ def test_the_shipped_rules_pass_the_check_of_a_users():
 DOCBOOK = """<title>Knots</title><{info}><abstract><para>On rope</para></abstract></{info}>
     <section><title>Bowline<indexterm><primary>off</primary></indexterm></title>
     <para>a <emphasis>fix</emphasis>ed {link}</para><remark>off</remark></section>"""
-TEI = """<teiHeader><fileDesc><titleStmt><title>Knots</title></titleStmt><sourceDesc>off</sourceDesc>
-    </fileDesc><profileDesc><abstract><p>On rope</p></abstract></profileDesc></teiHeader>
+TEI = """<teiHeader><fileDesc><titleStmt><title>Knots</title></titleStmt>
+    <sourceDesc>off</sourceDesc></fileDesc>
+    <profileDesc><abstract><p>On rope</p></abstract></profileDesc></teiHeader>
     <text><div><head>Bowline</head><p>a <choice><sic>off</sic><corr>fix</corr></choice>ed
     {link}</p></div></text>"""
 STANDARDS = {

@@ -18,6 +18,7 @@ TEXTS = [
     "1",
     "2",
     "<i>",
+    "a\u3000\xa0b",
     "&",
     "summary",
 ]
@@ -57,7 +58,8 @@ TESTS = [
 ]
 PATTERNS = """a b c a b c * q:a q:* a/b a//c */a /*/b //c a[@k] b[@k='1'] a[1] *[2] b[last()] c[a]
     a[@k][1] a|b text() a/text() text()[1] @u @* a/@k node() comment() processing-instruction()
-    /* child::b b[not(*)]/text() *[@u]/c""".split()  # noqa: SIM905
+    /* child::b b[not(*)]/text() *[@u]/c
+    a[not(@k)]//*[@u=''] q:a/b[@k]""".split()  # noqa: SIM905
 TAGS = "p p div span b a a h1 h2 ul li dl dd br img pre button form iframe script SPAN A".split()  # noqa: SIM905
 RARE_TAGS = "table tr td title meta body html style base select tbody caption hr".split()  # noqa: SIM905
 KINDS = ["element"] * 3 + ["apply", "text"] * 2 + ["if", "choose", "loop", "call"]

@@ -67,6 +67,14 @@ def test_the_forms_of_xslt_2_and_3():
     assert targets(document) == ["/bay.xml"]
 
 
+def test_xpath_2_comparisons_and_wild_prefixes():
+    choice = """<xsl:choose><xsl:when test=". eq 'ebb'"><a href="low.xml"/></xsl:when>
+        <xsl:otherwise><p><xsl:analyze-string select="." regex="o"/></p></xsl:otherwise>
+        </xsl:choose>"""
+    document = reading(template("*:s", choice), attributes=LATER)
+    assert (targets(document), document.content) == (["/low.xml", "/bay.xml"], "flow bay")
+
+
 def test_wd_xsl():
     rules = xsl(
         "<xsl:template><xsl:apply-templates/></xsl:template><xsl:script>var no</xsl:script>",
@@ -97,7 +105,7 @@ def countdown(test):
 
 def test_recursion_ends_though_its_test_cannot_be_read():
     assert targets(reading(countdown("$n"))) == ["/3", "/2", "/1"]
-    assert targets(reading(countdown("$n gt 0"))) == ["/3", "/2"]
+    assert targets(reading(countdown("exists($n)"))) == ["/3", "/2"]
 
 
 @pytest.mark.parametrize("mode", ["auto", "vocabulary"])

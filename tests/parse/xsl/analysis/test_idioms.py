@@ -8,7 +8,7 @@ from tests.parse.xsl.analysis.reading import explain, meaning, read, sheet
 from tests.sites import LOC, template, xsl
 from xmlcrawl.parse.xsl.analysis import learn
 from xmlcrawl.parse.xsl.analysis.evaluation import MAX_TRUSTED_NODE_SET
-from xmlcrawl.parse.xsl.analysis.stylesheet import MAX_MODULES
+from xmlcrawl.parse.xsl.analysis.stylesheet import MAX_IMPORT_DEPTH, MAX_MODULES
 
 ON = "<xsl:apply-templates/>"
 XSL = 'xmlns:xsl="http://www.w3.org/1999/XSL/Transform"'
@@ -184,6 +184,21 @@ def test_the_cap_on_modules(extra, plain):
     assert (
         learn("http://a.test/s", root, {"http://a.test/m": etree.fromstring(xsl())}).plain is plain
     )
+
+
+@pytest.mark.parametrize(("extra", "plain"), [(0, True), (1, False)])
+def test_the_cap_on_imports_within_imports(extra, plain):
+    texts = [xsl(f'<xsl:import href="{n + 1}"/>') for n in range(MAX_IMPORT_DEPTH + extra)] + [
+        xsl()
+    ]
+    modules = {f"http://a.test/{n}": etree.fromstring(text) for n, text in enumerate(texts)}
+    assert learn("http://a.test/0", modules["http://a.test/0"], modules).plain is plain
+
+
+def test_a_deep_stylesheet():
+    body = '<xsl:if test="1">' * 1200 + SET_HREF + "</xsl:if>" * 1200
+    explanation = explain("<r>bay</r>", sheet(page(f"<a>{body}{SET_HREF}</a>")), "vocabulary")
+    assert targets(explanation.document) == ["/bay"]
 
 
 @pytest.mark.parametrize("mode", ["auto", "vocabulary"])

@@ -77,8 +77,6 @@ def test_a_rewritten_expression_means_the_same_from_another_node(rng):
 
 @given(randoms.map(generated.expression) | st.text(max_size=20))
 def test_any_text_can_be_split_and_judged(source):
-    assert "".join("".join(token.text for token in tokens(source)).split()) == "".join(
-        source.split()
-    )
+    assert tokens(joined(tokens(source))) == tokens(source) or expression_fault(source)
     assert isinstance(rewrite(source, str, "/", "p"), str)
     assert expression_fault(source) or source.strip()

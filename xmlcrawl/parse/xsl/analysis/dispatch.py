@@ -1,6 +1,6 @@
 """Choose the template for each node, and walk a node's children."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeAlias
 
 from lxml import etree
@@ -77,13 +77,13 @@ class Table:
         templates: Iterable[Template],
         reduce: Callable[[Element], Step],
         write: Callable[[Run, str], None] | None,
-        counted: bool,
+        counts: Collection[str],
     ) -> None:
-        """`write` takes text, if not just any may stand here. `counted`: position() matters."""
+        """`write` takes text, if not just any may stand here. `counts`: see Survey."""
         self._named: dict[str, list[Template]] = {}
         for template in templates:
             self._named.setdefault(template.pattern.name, []).append(template)
-        self._reduce, self._write, self._counted = reduce, write, counted
+        self._reduce, self._write, self._counts = reduce, write, counts
         self._steps: dict[object, Step] = {}
         self.children = self._walker(forward=False)
         self._built_in = self._walker(forward=True)  # libxslt hands parameters on, as XSLT 2 does
@@ -158,7 +158,24 @@ class Table:
                     write(run, text) if write else out.append(text)
             return None
 
-        return every_node if for_text or self._counted else walk
+        def counting(node: Node, run: Run, env: Env) -> None:
+            if type(node) is not Element:
+                return every_node(node, run, env)
+            outer, position, text = run.position, 0, node.text
+            for child in (*node, None):
+                if text is not None:
+                    position += 1
+                    write(run, text) if write else run.out.append(text)
+                if child is not None:
+                    run.position = position = position + 1
+                    apply(child, run, env if forward else NO_ENV)
+                    text = child.tail
+            run.position = outer
+            return None
+
+        if for_text or "last(" in self._counts:
+            return every_node
+        return counting if self._counts else walk
 
 
 def _is_empty(template: Element) -> bool:

@@ -151,8 +151,8 @@ def _path_to(node: Node) -> tuple[tuple[str], dict[str, Any]]:
     if isinstance(node, etree._ElementTree):
         return ("/",), {}
     if node.is_attribute:
-        name = etree.QName(str(node.attrname))
-        variables = {"n": node.getparent(), "l": name.localname, "u": name.namespace or ""}
+        namespace, _, local = node.attrname.rpartition("}")
+        variables = {"n": node.getparent(), "l": local, "u": namespace[1:]}
         return ("$n/@*[local-name() = $l and namespace-uri() = $u]",), variables
     path = "$n/following-sibling::node()[1]" if node.is_tail else "$n/node()[1]"
     return (path,), {"n": node.getparent()}

@@ -17,6 +17,7 @@ _VARIABLE = re.compile(rf"\${_QNAME}")
 _LITERAL = re.compile("""'[^']*'|"[^"]*\"""")
 _COMPARISON = re.compile(rf"@({_QNAME})\s*(?:=\s*({_LITERAL.pattern}))?")
 _MAY_GIVE_ROOT = re.compile(r"(\.|/|:: node\( \)|\$\S+|current\( \))( \))*( \||$)")
+_SPACES = re.compile("[ \t\r\n]+")
 _SEARCHES: dict[str, Callable[[str, str], bool]] = {
     "contains(": operator.contains,
     "starts-with(": str.startswith,
@@ -50,6 +51,9 @@ def string(source: str, scope: Scope) -> Getter[str]:
     if function == "concat(" and len(arguments) > 1:
         pieces = [string(argument, scope) for argument in arguments]
         return lambda node, run, env: "".join([get(node, run, env) for get in pieces])
+    if function == "normalize-space(" and len(arguments) < 2:
+        whole = string("".join(arguments) or ".", scope)
+        return lambda node, run, env: _normalized(whole(node, run, env))
     general: Getter[str] = evaluator(source, scope, "string")
     if name := _NAME.fullmatch(source):
         tag = scope.tag(name[2], not name[1])
@@ -111,6 +115,10 @@ def value(source: str, scope: Scope) -> Getter[Any]:
     if _LITERAL.fullmatch(source) or call_of(source)[0] == "concat(":
         return string(source, scope)
     general = evaluator(source, scope, "")
+    if source == "*":
+        return lambda node, run, env: (
+            list(node.iterchildren("*")) if type(node) is Element else general(node, run, env)
+        )
     if name := _NAME.fullmatch(source):
         tag = scope.tag(name[2], not name[1])
 
@@ -150,6 +158,11 @@ def nodes(source: str, scope: Scope) -> Getter[list[Node]]:
         return found
 
     return select
+
+
+def _normalized(text: str) -> str:
+    """Beyond ASCII, Python takes more characters for white space than XML does."""
+    return " ".join(text.split()) if text.isascii() else _SPACES.sub(" ", text).strip(" ")
 
 
 def constant(value: T) -> Getter[T]:

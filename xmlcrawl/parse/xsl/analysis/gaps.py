@@ -70,7 +70,7 @@ class Survey:
 
     def __init__(self, sheet: Stylesheet) -> None:
         self.sheet = sheet
-        self.counted = False  # a template asks for the position() that apply-templates gave it
+        self.counts: set[str] = set()  # "position(" and "last(", if used outside a for-each
         self.namespaces: dict[str, Element] = {}  # of the output elements
         self._calls: dict[Element, list[Element]] = {}
         self._sound: set[str] = set()
@@ -167,8 +167,8 @@ class Survey:
             return
         if fault := expression_fault(source):
             yield fault
-        elif any(text in ("position(", "last(") and not depth for text, _, depth in tokens(source)):
-            self.counted |= not looped
+        elif counts := {t.text for t in tokens(source) if not t.depth} & {"position(", "last("}:
+            self.counts |= set() if looped else counts
         else:
             self._sound.add(source)
 
@@ -198,7 +198,9 @@ def _leads(element: Element) -> bool:
 
 
 def _only_attributes(item: Element | str) -> bool:
-    kind = "" if isinstance(item, str) else instruction(item)
-    if kind in BRANCHES and not isinstance(item, str):
-        return all(map(_only_attributes, content(item)))
-    return kind in ("attribute", "variable")
+    items = [item]
+    for inner in items:
+        if isinstance(inner, str) or instruction(inner) not in (*BRANCHES, "attribute", "variable"):
+            return False
+        items += content(inner) if instruction(inner) in BRANCHES else ()
+    return True

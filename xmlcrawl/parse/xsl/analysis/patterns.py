@@ -1,5 +1,6 @@
 """Match patterns: which nodes one can match, its default priority, and a test for it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -8,10 +9,15 @@ from lxml.etree import _Element as Element
 
 from xmlcrawl.parse.xsl.analysis import expressions
 from xmlcrawl.parse.xsl.analysis.evaluation import Scope
-from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable
+from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Getter, Node, Run, Unreadable
 from xmlcrawl.parse.xsl.analysis.syntax import Token, joined, split, tokens
 
 ROOT, TEXT, ANY = "/", "text()", "?"
+_OF_ATTRIBUTE = re.compile(
+    r"""\[(not\()?@[a-zA-Z_][\w.-]*( = ('[^']*'|"[^"]*"))?(?(1)\))\]""", re.ASCII
+)
+
+_Step = tuple[str, str, Getter[bool] | None]
 
 
 def kind_of(node: Node) -> object:
@@ -84,11 +90,10 @@ class Pattern:
     @cached_property
     def test(self) -> Callable[[Node, Run], bool]:
         """Whether a node matches, given that its name fits."""
-        steps = self.steps[self.text.startswith("//") :]
-        if all(len(step) == 1 and step[0].kind == "name" and ":*" not in step[0].text
-               for _, step in steps):  # fmt: skip
-            tags = [(sign, self.scope.tag(step[0].text)) for sign, step in steps]
-            return lambda node, run: _descends(node, tags, len(tags) - 1)
+        steps = [self._step(*step) for step in self.steps[self.text.startswith("//") :]]
+        if None not in steps:
+            upward = [step for step in reversed(steps) if step]
+            return lambda node, run: _climbs(node, run, upward, 0)
 
         def among(node: Node, run: Run) -> bool:
             if (found := run.memo.get(self)) is None:
@@ -102,19 +107,31 @@ class Pattern:
 
         return among
 
+    def _step(self, sign: str, parts: Sequence[Token]) -> _Step | None:
+        """A step that an element can be held against alone: a name, and a test of an attribute."""
+        if not parts or parts[0].kind != "name" or parts[0].text.endswith(":*"):
+            return None
+        tag, predicate = parts[0].text, joined(parts[1:])
+        if predicate and not _OF_ATTRIBUTE.fullmatch(predicate):
+            return None
+        test = expressions.boolean(predicate[1:-1], self.scope) if predicate else None
+        return sign, tag if tag == "*" else self.scope.tag(tag), test
+
 
 def patterns(source: str, scope: Scope) -> Iterator[Pattern]:
     return (Pattern(parts, scope) for _, parts in split(tokens(source), "|") if parts)
 
 
-def _descends(node: Element, steps: list[tuple[str, str]], index: int) -> bool:
-    """Whether the steps before `index`, all of them names, match this node's ancestors."""
-    if not index:
+def _climbs(node: Element, run: Run, steps: list[_Step], index: int) -> bool:
+    """Whether an element matches this step, and its ancestors the steps that follow."""
+    sign, tag, test = steps[index]
+    if tag not in (node.tag, "*") or (test and not test(node, run, NO_ENV)):
+        return False
+    if index + 1 == len(steps):
         return True
-    sign, tag = steps[index][0], steps[index - 1][1]
     above = node.getparent()
     while above is not None:
-        if (above.tag == tag or tag[-1] == "*") and _descends(above, steps, index - 1):
+        if _climbs(above, run, steps, index + 1):
             return True
         above = above.getparent() if sign == "//" else None
     return False

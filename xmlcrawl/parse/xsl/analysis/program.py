@@ -28,7 +28,7 @@ class Program:
         self.gaps = tuple(dict.fromkeys(sheet.gaps))
         self.plain = not self.gaps
         self._sheet = sheet
-        self._reduction = Reduction(sheet, survey.counted)
+        self._reduction = Reduction(sheet, survey.counts)
         as_html = set(survey.namespaces) == {""} and sheet.output.get("method", "html") == "html"
         self._escapes = as_html and not sheet.modern
 

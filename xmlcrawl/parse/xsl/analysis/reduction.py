@@ -18,8 +18,8 @@ from xmlcrawl.parse.xsl.analysis.syntax import template_parts
 class Reduction:
     """A stylesheet's templates as actions, each made when a page first needs it."""
 
-    def __init__(self, sheet: Stylesheet, counted: bool) -> None:
-        self.sheet, self._counted = sheet, counted
+    def __init__(self, sheet: Stylesheet, counts: set[str]) -> None:
+        self.sheet, self._counts = sheet, counts
         self.table = cache(self._table)
         self.template = cache(self._template)
         self.define = cache(lambda declaration: _Body(self, VALUE, "").definition(declaration))
@@ -29,7 +29,7 @@ class Reduction:
             (template for template in self.sheet.templates(mode) if template.rank[0] < below),
             lambda element: self.template(element, place, mode),
             None if place.takes_text else Run.stray,
-            self._counted,
+            self._counts,
         )
 
     def _template(self, template: Element, place: Place, mode: str) -> Step:
@@ -82,6 +82,9 @@ class _Body:
     def on_value_of(self, element: Element) -> list[Part]:
         if element.get("select") is None and next(content(element), None) is not None:
             return self.within(element)
+        return [self.shown(element.get("select", "."), element)]
+
+    def on_analyze_string(self, element: Element) -> list[Part]:
         return [self.shown(element.get("select", "."), element)]
 
     def on_comment(self, element: Element) -> list[Part]:

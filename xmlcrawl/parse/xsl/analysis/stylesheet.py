@@ -15,9 +15,10 @@ from xmlcrawl.parse.xsl.analysis.run import SPACE
 XSLT = "{http://www.w3.org/1999/XSL/Transform}"
 BRANCHES = ("if", "choose", "when", "otherwise")
 MAX_MODULES = 1000
+MAX_IMPORT_DEPTH = 100
 # These write nothing that a reader sees, or are read by their parents.
 UNSEEN = frozenset(
-    """analyze-string assert attribute-set eval fallback message namespace number
+    """assert attribute-set catch eval fallback message namespace number
     processing-instruction result-document script sort with-param""".split()  # noqa: SIM905
 )
 _DIALECTS = (XSLT, "{http://www.w3.org/TR/WD-xsl}", "{uri:xsl}")
@@ -135,12 +136,12 @@ class Stylesheet:
         if not self.is_top(module):  # a simplified stylesheet is its own template
             yield module
             return
-        chain += (module,)
+        too_deep, chain = len(chain) >= MAX_IMPORT_DEPTH, (*chain, module)
         for element in module:
             kind = instruction(element)
             if kind not in ("import", "include"):
                 yield element
-            elif (other := self._module(element)) is None or other in chain:
+            elif (other := self._module(element)) is None or other in chain or too_deep:
                 self.gap(f"xsl:{kind} of {element.get('href')}, which cannot be used", element)
             elif kind == "import":
                 self._import(other, chain)

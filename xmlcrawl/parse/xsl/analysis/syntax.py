@@ -12,10 +12,11 @@ NODE_TYPES = frozenset({"node", "text", "comment", "processing-instruction"})
 _TOKEN = re.compile(
     rf"""(?P<value>"[^"]*"|'[^']*'|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<variable>\${NCNAME}(?::{NCNAME})?)
-    |(?P<name>{NCNAME}(?::(?:{NCNAME}|\*))?|\*)(?:\s*(?P<then>\(|::))?
+    |(?P<name>{NCNAME}(?::(?:{NCNAME}|\*))?|\*(?::{NCNAME})?)(?:\s*(?P<then>\(|::))?
     |(?P<sign>//|\.\.|[!<>]=|[^ \t\r\n])""",
     re.VERBOSE,
 )
+_COMPARISONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}  # XPath 2
 _TEMPLATE = re.compile(r"""\{\{|\}\}|\{((?:"[^"]*"|'[^']*'|[^{}"'])*+)\}""")
 _OF_CONTEXT = {"name(", "local-name(", "namespace-uri(", "number(", "string(", "string-length(",
                "normalize-space("}  # fmt: skip
@@ -39,8 +40,13 @@ def tokens(expression: str) -> tuple[Token, ...]:
     found, depth, after_operand = [], 0, False
     for value, variable, name, then, sign in _TOKEN.findall(expression):
         if name and after_operand:  # and, or, div, mod or *
+            name = _COMPARISONS.get(name, name)
             found += [Token(text, "sign", depth) for text in (name, then) if text]
             after_operand = False
+        elif name.startswith("*:"):  # XPath 2's name in any namespace
+            test = tokens(f"*[local-name() = '{name[2:]}']")
+            found += [part._replace(depth=part.depth + depth) for part in test]
+            after_operand = True
         elif then:
             kind = "axis" if then == "::" else "type" if name in NODE_TYPES else "call"
             found.append(Token(name + then, kind, depth))
