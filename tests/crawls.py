@@ -2,6 +2,8 @@
 
 import time
 
+import psutil
+
 import xmlcrawl
 from xmlcrawl.store import Store
 from xmlcrawl.store.report import page_report, report
@@ -59,3 +61,10 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

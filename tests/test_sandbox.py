@@ -1,10 +1,14 @@
 """A call that passes a cap, or dies, fails alone."""
 
 import os
+import subprocess
+import sys
 import time
 
+import psutil
 import pytest
 
+from tests.crawls import has_ended, wait_until
 from xmlcrawl import Overrun
 from xmlcrawl.sandbox import Sandbox, capped
 
@@ -44,3 +48,16 @@ def test_the_next_call_gets_a_new_process(method, seconds, label, message):
     with pytest.raises(ZeroDivisionError):
         sandbox.call("divide", 1, 0)
     sandbox.close()
+
+
+def test_a_busy_child_ends_with_its_parent():
+    script = (
+        "import threading, xmlcrawl.sandbox as s; box = s.Sandbox(threading.Event, 99, 300);"
+        "box.call('is_set'); box.submit('wait'); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
+        parent.stdout.readline()
+        [child] = psutil.Process(parent.pid).children()
+        parent.kill()
+    wait_until(lambda: has_ended(child))

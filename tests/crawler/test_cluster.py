@@ -1,16 +1,19 @@
-"""A real Dask scheduler with two worker processes."""
+"""Crawls on a real Dask cluster."""
 
 import contextlib
-import json
+import re
 import subprocess
-import sys
 import time
 from itertools import pairwise
 
+import dask
 import pytest
+import trustme
 
+from tests.clusters import Cluster
 from tests.crawls import Crawl, wait_until
 from tests.sites import LOC, ROOT, command, page, run, xml, xsl
+from xmlcrawl.files import shipped
 
 RULE = """
 [[applies]]
@@ -27,41 +30,10 @@ def lesson(n):
     return lambda handler: time.sleep(0.02) or xml(f"<d><title>w{n}x</title>{locs}</d>")
 
 
-class Cluster:
-    def __init__(self, stack, folder):
-        self.stack, self.folder, self.workers = stack, folder, []
-        file = folder / "scheduler.json"
-        web = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        self.common = ["--host", "127.0.0.1", "--scheduler-file", str(file), *web]
-        self.start("scheduler", "--port", "0")
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
-
-    def start(self, *args):
-        line = [sys.executable, "-m", "dask", *args, *self.common]
-        process = subprocess.Popen(line, cwd=self.folder, stderr=subprocess.DEVNULL)
-        self.stack.callback(process.wait)
-        self.stack.callback(process.kill)
-        return process
-
-    def join(self):
-        self.workers.append(self.start("worker", "--no-nanny", "--nthreads", "1"))
-
-    def wait_for(self, count):
-        from distributed import Client
-
-        with Client(self.address) as client:
-            client.wait_for_workers(count)
-
-
 @pytest.fixture
 def cluster(tmp_path_factory):
     with contextlib.ExitStack() as stack:
-        cluster = Cluster(stack, tmp_path_factory.mktemp("cluster"))
-        cluster.join()
-        cluster.join()
-        cluster.wait_for(2)
-        yield cluster
+        yield Cluster(stack, tmp_path_factory.mktemp("cluster"))
 
 
 def test_a_worker_that_dies_or_joins_changes_no_result(cluster, serve, tmp_path):
@@ -91,3 +63,25 @@ def test_the_delay_holds_across_the_cluster_and_rule_files_travel(cluster, serve
 def test_a_bad_address_is_one_line(tmp_path):
     done = run("crawl", "localhost", "--cluster", "nosuch://127.0.0.1:1", cwd=tmp_path, code=1)
     assert (done.stderr.count("\n"), "dask scheduler" in done.stderr) == (1, True)
+
+
+def test_a_cluster_with_tls_as_the_docs_set_it_up(serve, tmp_path, monkeypatch):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        tmp_path / "this-machine.pem"
+    )
+    page_text = (shipped("docs") / "cluster.md").read_text(encoding="utf-8")
+    for name, value in re.findall(r"^export (\w+)=(\S+)", page_text, re.M):
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    site = serve({"/i.html": page("i")})
+    with contextlib.ExitStack() as stack:
+        stack.callback(dask.config.refresh)
+        stack.callback(monkeypatch.undo)
+        dask.config.refresh()
+        address = Cluster(stack, tmp_path, "tls").address
+        assert address.startswith("tls://")
+        assert (
+            "1 page indexed" in run("crawl", site.origin + "/i.html", "--cluster", address).stderr
+        )

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from tests.crawls import Crawl, wait_until
+from tests.crawls import Crawl, has_ended, wait_until
 from tests.sites import LOC, ROOT, Site, command, run, xml, xsl
 from xmlcrawl import search
 from xmlcrawl.crawler.control import give_order
@@ -77,13 +77,6 @@ def test_a_killed_crawl_resumes_to_the_same_end(crawl, unbroken, seed):
     wait_until(lambda: all(map(has_ended, children)))
     run(*arguments(crawl))
     assert_whole(crawl, unbroken)
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_killed_workers_lose_nothing(crawl, unbroken):

@@ -1,6 +1,7 @@
 """Fetch single URLs with the crawler's manners and guards, for callers that block."""
 
 import asyncio
+import concurrent.futures
 import contextlib
 import threading
 import time
@@ -67,11 +68,14 @@ class Loader:
     def fetch(self, url: str, anywhere: bool = True) -> Response:
         """Raises CrawlError, with the reason, when there is no response."""
         following = self._follow(normalise(url), anywhere, polite=True)
-        return asyncio.run_coroutine_threadsafe(following, self._loop).result()
+        try:
+            return asyncio.run_coroutine_threadsafe(following, self._loop).result()
+        except concurrent.futures.CancelledError:
+            raise CrawlError(f"cannot fetch {url}: shutting down") from None
 
     def close(self) -> None:
         if not self._loop.is_closed():
-            asyncio.run_coroutine_threadsafe(self._fetcher.close(), self._loop).result()
+            asyncio.run_coroutine_threadsafe(self._wind_down(), self._loop).result()
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
@@ -81,6 +85,13 @@ class Loader:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    async def _wind_down(self) -> None:
+        under_way = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in under_way:
+            task.cancel()
+        await asyncio.gather(*under_way, return_exceptions=True)
+        await self._fetcher.close()
 
     async def _follow(self, url: str, anywhere: bool, polite: bool) -> Response:
         start, trusted = url, host_of(url) in self._trusted

@@ -48,7 +48,7 @@ def crawl(
         raise ConfigError("a cluster cannot read this machine's folders: leave out --cluster")
     with Writer(folder) as store, contextlib.ExitStack() as stack:
         run = Run(stack, store, chosen, planted)
-        store.set_meta("job", to_remember(job))
+        store.set_job(to_remember(job))
         run.driver.planner.start(everything)
         summary = run.finish(watch, stop, progress)
         if not summary.stopped:

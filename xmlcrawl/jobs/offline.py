@@ -25,7 +25,7 @@ def reindex(
     chosen = job.settings()
     with Writer(folder) as store, contextlib.ExitStack() as stack:
         run = Run(stack, store, chosen, all_seeds(job, chosen), offline=True, rebuild=True)
-        store.set_meta("job", to_remember(job))
+        store.set_job(to_remember(job))
         store.outdate_all()
         return run.finish(stop=stop, progress=progress)
 
@@ -50,7 +50,7 @@ def ingest(
     chosen = job.settings()
     with Writer(folder) as store, contextlib.ExitStack() as stack:
         run = Run(stack, store, chosen, all_seeds(job, chosen), offline=True)
-        store.set_meta("job", to_remember(job))
+        store.set_job(to_remember(job))
         notes = Ingester(store, run.driver.recorder, chosen).read(
             archives, stop or threading.Event()
         )

@@ -7,6 +7,7 @@ from types import TracebackType
 from typing import Any, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from xmlcrawl.config import Settings
 from xmlcrawl.errors import ConfigError, StoreError
@@ -51,7 +52,9 @@ class Store:
         return msgspec.json.decode(found[0]) if found else default
 
     def job(self) -> Job:
-        return msgspec.convert(self.meta("job", {}), Job)
+        """A job file inside the folder is stored by its relative path, so that both can move."""
+        job = msgspec.convert(self.meta("job", {}), Job)
+        return replace(job, config=job.config and str(self.folder.absolute() / job.config))
 
     def settings(self) -> Settings:
         """The last job's settings; the defaults if its job file is no longer readable."""

@@ -9,10 +9,12 @@ from types import TracebackType
 
 import filelock
 import msgspec
+from msgspec.structs import replace
 
 from xmlcrawl.errors import StoreError
 from xmlcrawl.store import schema
 from xmlcrawl.store.archive import Appender
+from xmlcrawl.store.job import Job
 from xmlcrawl.store.reader import Store
 from xmlcrawl.store.rows import Role, Row, Stored, fingerprint
 
@@ -83,6 +85,13 @@ class Writer(Store):
     def set_meta(self, key: str, value: object) -> None:
         json = msgspec.json.encode(value).decode()
         self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json))
+
+    def set_job(self, job: Job) -> None:
+        config, folder = Path(job.config), self.folder.absolute()
+        inside = config.is_relative_to(folder)
+        self.set_meta(
+            "job", replace(job, config=str(config.relative_to(folder))) if inside else job
+        )
 
     def insert(self, url: str, host: str, role: Role, **columns: object) -> int | None:
         """The new row's id; None if the URL has a row."""

@@ -1,0 +1,124 @@
+"""The child's side: answer calls, and note on the slate what is being worked on."""
+
+import contextlib
+import functools
+import inspect
+import itertools
+import mmap
+import os
+import pickle
+import sys
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from typing import IO, Any
+
+from xmlcrawl.sandbox.wire import NOTE, SLATE_BYTES, read, write
+
+_ORPHAN_SECONDS = 1
+
+_slate: mmap.mmap | bytearray = bytearray(SLATE_BYTES)  # shared only inside a sandbox
+_serial = itertools.count(1)
+
+
+class capped:
+    """Inside a sandbox, the body of `with capped(label):` is under the cap on time."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label.encode(errors="replace")[: SLATE_BYTES - NOTE.size]
+
+    def __enter__(self) -> None:
+        note = NOTE.pack(next(_serial) % 2**32, len(self._label)) + self._label
+        _slate[: len(note)] = note
+
+    def __exit__(self, *error: object) -> None:
+        _slate[: NOTE.size] = bytes(NOTE.size)
+
+
+def serve(slate_path: str, parent: int) -> None:
+    """The child's main function."""
+    global _slate
+    with open(slate_path, "r+b") as file:
+        _slate = mmap.mmap(file.fileno(), SLATE_BYTES)
+    with contextlib.suppress(OSError):  # Windows refuses; there the parent does it
+        os.unlink(slate_path)
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not land among the replies
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    factory = read(requests) or os._exit(0)
+    target = functools.cache(lambda: pickle.loads(factory)())
+    with contextlib.suppress(Exception):  # the first call will report it
+        target()
+    while message := read(requests):
+        number, method, args = pickle.loads(message)
+        try:
+            function = getattr(target(), method)
+            if inspect.iscoroutinefunction(function):
+                _spawner()(_answer_later(replies, number, function(*args)))
+                continue
+            with capped(method):
+                value = function(*args)
+            _reply(replies, number, False, value)
+        except Exception as error:
+            _reply(replies, number, True, _portable(error))
+    os._exit(0)
+
+
+async def _answer_later(replies: IO[bytes], number: int, call: Coroutine[Any, Any, Any]) -> None:
+    try:
+        _reply(replies, number, False, await call)
+    except Exception as error:
+        _reply(replies, number, True, _portable(error))
+
+
+def _reply(replies: IO[bytes], number: int, failed: bool, value: object) -> None:
+    try:
+        write(replies, (number, failed, value))
+    except OSError:
+        os._exit(0)
+
+
+@functools.cache
+def _spawner() -> Callable[[Coroutine[Any, Any, None]], object]:
+    """Starts an event loop on its own thread. An object's methods are all coroutines, or none."""
+    import asyncio
+
+    if sys.platform == "win32":
+        loop = asyncio.SelectorEventLoop()
+    else:
+        import uvloop
+
+        loop = uvloop.new_event_loop()
+    running: set[asyncio.Task[None]] = set()  # the loop itself holds tasks only weakly
+
+    def start(call: Coroutine[Any, Any, None]) -> None:
+        running.add(task := loop.create_task(call))
+        task.add_done_callback(running.discard)
+
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return functools.partial(loop.call_soon_threadsafe, start)
+
+
+def _end_with(parent: int) -> None:
+    """A child that is deep in a stylesheet would not see its pipe close."""
+    time.sleep(_ORPHAN_SECONDS)
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_ORPHAN_SECONDS)
+    os._exit(0)
+
+
+def _portable(error: Exception) -> Exception:
+    """The error in a form that reaches the parent, with its traceback as a note."""
+    import traceback
+
+    trace = "".join(traceback.format_exception(error))
+    try:
+        error = pickle.loads(pickle.dumps(error))
+    except Exception:
+        error = RuntimeError(f"{type(error).__name__}: {error}")
+    error.add_note(trace)
+    return error

@@ -1,0 +1,24 @@
+"""What passes between parent and child: pickles down two pipes, and the note on the slate."""
+
+import pickle
+import struct
+from typing import IO
+
+SLATE_BYTES = 1 << 16
+NOTE = struct.Struct("II")  # a serial number, and the length of the label that follows
+_LENGTH = struct.Struct("Q")
+
+
+def write(pipe: IO[bytes], message: object) -> None:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    pipe.write(_LENGTH.pack(len(data)))
+    pipe.write(data)
+    pipe.flush()
+
+
+def read(pipe: IO[bytes]) -> bytes:
+    """The next message; empty when the other side has gone."""
+    head = pipe.read(_LENGTH.size)
+    length = _LENGTH.unpack(head)[0] if len(head) == _LENGTH.size else 0
+    data = pipe.read(length)
+    return data if len(data) == length else b""
