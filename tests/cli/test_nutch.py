@@ -1,10 +1,14 @@
 """`xmlcrawl nutch`, as a user types it."""
 
+import contextlib
 import os
 import re
+import signal
 import socket
 import subprocess
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -71,23 +75,44 @@ def test_install_without_a_jdk_asks_for_one(home):
     assert "install a JDK" in run("nutch", "install", home, code=1, env=bare).stderr
 
 
-def test_serve_says_where_it_listens_and_reads_its_config(serve, tmp_path):
-    site = serve({"/s.xsl": xsl(ROOT, LOC)})
-    (tmp_path / "job.toml").write_text('[fetch]\nuser_agent = "OurNutch/2"')
-    arguments = command("nutch", "serve", "--port", 0, "--config", tmp_path / "job.toml")
+@contextlib.contextmanager
+def serving(*flags):
+    """The service's process, and a function that sends it a page's URL."""
+    arguments = command("nutch", "serve", "--port", 0, *flags)
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as service:
         try:
             address = re.search(r"http://127.0.0.1:\d+", service.stderr.readline())[0]
-            reply = requests.post(
-                address + "/parse",
-                xml("<a><title>Tides</title></a>"),
-                params={"url": site.origin + "/a.xml"},
-                headers={"Content-Type": "application/octet-stream"},
+            yield (
+                service,
+                lambda url: requests.post(
+                    address + "/parse",
+                    xml("<a><title>Tides</title></a>"),
+                    params={"url": url},
+                    headers={"Content-Type": "application/octet-stream"},
+                ),
             )
         finally:
-            service.terminate()
-    assert reply.json()["title"] == "Tides"
+            service.kill()
+
+
+def test_serve_says_where_it_listens_and_reads_its_config(serve, tmp_path):
+    site = serve({"/s.xsl": xsl(ROOT, LOC)})
+    (tmp_path / "job.toml").write_text('[fetch]\nuser_agent = "OurNutch/2"')
+    with serving("--config", tmp_path / "job.toml") as (_, send):
+        assert send(site.origin + "/a.xml").json()["title"] == "Tides"
     assert {visit.headers["User-Agent"] for visit in site.visits} == {"OurNutch/2"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send a process Ctrl-C")
+def test_ctrl_c_stops_the_service_while_it_waits_to_fetch_a_stylesheet(serve):
+    asked = threading.Event()
+    site = serve({"/robots.txt": lambda _: asked.set() or "User-agent: *\nCrawl-delay: 50"})
+    with ThreadPoolExecutor() as pool, serving() as (service, send):
+        pool.submit(send, site.origin + "/a.xml")
+        assert asked.wait(60)
+        service.send_signal(signal.SIGINT)
+        assert "Traceback" not in service.communicate(timeout=20)[1]
+    assert service.returncode == 130
 
 
 def test_serve_on_a_port_that_it_cannot_have_says_what_to_do():
