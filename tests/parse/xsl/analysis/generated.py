@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape, quoteattr
 from lxml import etree
 
 from tests.sites import template, xsl
+from xmlcrawl.parse.xsl.analysis import places
 
 NAMES = ["a", "b", "c", "q:a"]
 TEXTS = [
@@ -61,8 +62,14 @@ PATTERNS = """a b c a b c * q:a q:* a/b a//c */a /*/b //c a[@k] b[@k='1'] a[1] *
     /* child::b b[not(*)]/text() *[@u]/c
     a[not(@k)]//*[@u=''] q:a/b[@k]""".split()  # noqa: SIM905
 TAGS = "p p div span b a a h1 h2 ul li dl dd br img pre button form iframe script SPAN A".split()  # noqa: SIM905
-RARE_TAGS = "table tr td title meta body html style base select tbody caption hr".split()  # noqa: SIM905
+RARE_TAGS = sorted(places.TAGS)
 KINDS = ["element"] * 3 + ["apply", "text"] * 2 + ["if", "choose", "loop", "call"]
+OUTPUTS = [
+    'method="html"',
+    'method="html" indent="no" encoding="ISO-8859-1" doctype-system="about:legacy-compat"',
+    'omit-xml-declaration="yes"',
+    'doctype-public="-//W3C//DTD XHTML 1.0 Strict//EN" doctype-system="x.dtd"',
+]
 CLASSES = ["abstract", "x", "{@k}", "{.}", "docSummary"]
 
 
@@ -137,7 +144,7 @@ class Writer:
         return self.maybe("<xsl:comment>c</xsl:comment>", 0.05) + self.text()
 
     def element(self, depth, calls, down):
-        tag = self.pick(RARE_TAGS if self.rng.random() < 0.04 else TAGS)
+        tag = self.pick(RARE_TAGS if self.rng.random() < 0.2 else TAGS)
         attributes, first = self.maybe(self.attribute("class", CLASSES), 0.15), ""
         inner = self.body(depth, calls, down)
         if tag in ("br", "img", "script", "iframe", "hr") and self.rng.random() < 0.9:
@@ -152,6 +159,13 @@ class Writer:
             first = self.pick(["", "", first, f'<xsl:if test="@k">{first}</xsl:if>'])
         if self.rng.random() < 0.06:
             return f"<table><tr><td{attributes}>{inner}</td><td>cell</td></tr></table>"
+        if self.rng.random() < 0.06:
+            outer, item = self.pick(
+                [("ul", "li"), ("dl", "dd"), ("dl", "dt"), ("table", "caption")]
+            )
+            return (
+                f"<{outer}><{item}{attributes}>{inner}</{item}>{self.body(3, 0, False)}</{outer}>"
+            )
         if not attributes and self.rng.random() < 0.2:
             return f'<xsl:element name="{tag}">{first}{inner}</xsl:element>'
         return f"<{tag}{attributes}>{first}{inner}</{tag}>"
@@ -188,7 +202,7 @@ def stylesheets(rng):
     names += writer.maybe(' xmlns="http://www.w3.org/1999/xhtml"', 0.15)
     top = [
         f'<xsl:{rng.choice(["import", "include"])} href="m.xsl"/>',
-        writer.maybe('<xsl:output method="html"/>', 0.3),
+        writer.maybe(f"<xsl:output {rng.choice(OUTPUTS)}/>"),
         '<xsl:variable name="g" select="*/@u"/><xsl:variable name="n" select="//a"/>',
         '<xsl:variable name="s">t<xsl:value-of select="*/@k"/></xsl:variable><xsl:param name="p"/>',
         writer.root(),

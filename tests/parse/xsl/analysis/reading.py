@@ -28,4 +28,6 @@ def sheet(*rules, attributes='version="1.0"'):
 def meaning(document):
     """All that must not depend on how the page was read."""
     fields = asdict(document)
-    return {name: fields[name] for name in fields.keys() - {"method", "constant_title"}}
+    return {
+        name: fields[name] for name in fields.keys() - {"method", "constant_title", "resources"}
+    }
