@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sites import Answer, folder_files, template, xml, xsl
+from tests.sites import Answer, folder_files, page, template, xml, xsl
 from xmlcrawl.files import shipped
 
 XHTML = 'xmlns="http://www.w3.org/1999/xhtml"'
@@ -11,14 +11,19 @@ WITHOUT_BANNER = "document.querySelector('xslt-warning-banner')?.remove()"
 
 def picture(tab, url):
     tab.goto(url)
-    tab.wait_for_function("document.body && document.readyState == 'complete'")
+    tab.wait_for_function("document.readyState == 'complete'")
     tab.evaluate(WITHOUT_BANNER)
     return tab.screenshot()
 
 
 def published(serve, out):
     """On a host that puts the wrong charset in its headers."""
-    types = {"html": "text/html", "css": "text/css", "xhtml": "application/xhtml+xml"}
+    types = {
+        "html": "text/html",
+        "css": "text/css",
+        "js": "text/javascript",
+        "xhtml": "application/xhtml+xml",
+    }
     files = {}
     for path, body in folder_files(out).items():
         media = types.get(path.rpartition(".")[2], "image/gif")
@@ -76,3 +81,27 @@ def test_each_kind_of_output(serve, made, tab, output, body, name):
     original = picture(tab, site.origin + "/d/a.xml")
     for root in (made.out.as_uri(), published(serve, made.out)):
         assert picture(tab, f"{root}/d/{name}") == original
+
+
+def test_xml_styled_by_css(serve, made, tab):
+    feed = '<?xml-stylesheet href="/look/a.css"?><rss><title>News</title></rss>'
+    site = serve({"/feed.xml": feed, "/look/a.css": "title { font-size: 50px }"})
+    made.crawl(site.origin + "/feed.xml").mirror()
+    assert picture(tab, made.out.as_uri() + "/feed.xml") == picture(tab, site.origin + "/feed.xml")
+
+
+def test_modules_run_once_on_a_host_and_bundles_from_disk_too(serve, made, tab):
+    head = "<script type=module src=/bundle.js></script><script type=module src=js/a.js></script>"
+    site = serve(
+        {
+            "/a.html": page("text", head=head),
+            "/bundle.js": "document.body.append('bundle ')",
+            "/js/a.js": "import {word} from '/js/b.js'; document.body.append(word)",
+            "/js/b.js": "export const word = 'imported'",
+        }
+    )
+    made.crawl(site.origin + "/a.html").mirror()
+    tab.goto(published(serve, made.out) + "/a.html")
+    assert tab.inner_text("body").split() == ["text", "bundle", "imported"]
+    tab.goto(made.out.as_uri() + "/a.html")
+    assert tab.inner_text("body").split() == ["text", "bundle"]

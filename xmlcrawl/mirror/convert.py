@@ -9,10 +9,11 @@ import msgspec
 import webencodings
 from msgspec import Struct
 from tinycss2.bytes import decode_stylesheet_bytes
-from w3lib.encoding import http_content_type_encoding, to_unicode
+from w3lib.encoding import http_content_type_encoding
 
 from xmlcrawl.mirror.draft import Draft, Use, draft_of
 from xmlcrawl.mirror.markup import cut_markup, with_head
+from xmlcrawl.mirror.scripts import cut_imports
 from xmlcrawl.mirror.styles import cut_css
 from xmlcrawl.model import Response
 from xmlcrawl.parse.decoding import xml_as_utf8
@@ -79,16 +80,14 @@ def html_page(
 def file_of(response: Response, use: Use = "asset", encoding: str = "") -> Converted:
     """`encoding` is that of the page which uses it."""
     media, body, url = media_type(response.content_type), response.body, response.url
-    label, path = http_content_type_encoding(response.content_type), url.partition("?")[0].lower()
+    path = url.partition("?")[0].lower()
     draft = Draft([body])
     if use == "source":
         return _converted(media, draft)
     if use == "style" or media == CSS or path.endswith(".css"):
         media, draft = CSS, _css(response, encoding)
-    elif use == "script":
-        media, label = "text/javascript", label or encoding
-        if not (body.isascii() or _is_unicode(body)) and not label.startswith("utf"):
-            draft = Draft([codecs.BOM_UTF8 + webencodings.decode(body, _known(label))[0].encode()])
+    elif use in ("script", "module"):
+        media, draft = "text/javascript", _script(response, encoding)
     elif media == SVG or path.endswith(".svg") or _HAS_CSS.search(body, 0, _HEAD_BYTES):
         text, encoding = xml_as_utf8(response, [])
         parts, base = cut_markup(text.decode(errors="replace"), url, xml=True)
@@ -104,15 +103,21 @@ def _css(response: Response, inherited: str) -> Draft:
     return Draft([body]) if body.isascii() and not draft.references else _marked(draft)
 
 
+def _script(response: Response, inherited: str) -> Draft:
+    """One that is valid UTF-8 is taken as that: servers often give scripts a wrong label."""
+    try:
+        text = response.body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        label = http_content_type_encoding(response.content_type) or inherited
+        text = webencodings.decode(response.body, _known(label))[0]
+    return _marked(draft_of(cut_imports(text), response.url))
+
+
 def _known(label: str) -> webencodings.Encoding:
     try:
         return webencodings.lookup(label) or webencodings.Encoding(label, codecs.lookup(label))
     except LookupError:
         return webencodings.UTF8
-
-
-def _is_unicode(body: bytes) -> bool:
-    return "\ufffd" not in to_unicode(body, "utf-8")
 
 
 def _marked(draft: Draft) -> Draft:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from xmlcrawl.parse.links import Addresses
 from xmlcrawl.urls import normalise
 
 # What a browser does with the target. "source" wants a page's own bytes, as a feed reader does.
-Use: TypeAlias = Literal["link", "embed", "asset", "style", "script", "source"]
+Use: TypeAlias = Literal["link", "embed", "asset", "style", "script", "module", "source"]
 
 _C0_OR_SPACE = "".join(map(chr, range(33)))
 _UNSAFE = re.compile(r"""[\0-\x20"'<>\\`]""")  # in some attribute, CSS string or script string
@@ -42,6 +42,15 @@ class Draft(Struct, array_like=True):
         for reference, piece in zip(self.references, self.pieces[1:], strict=True):
             parts += _spelt(address_of(reference), reference).encode(), piece
         return b"".join(parts)
+
+
+def cut_at(value: str, spans: Iterable[tuple[int, int]], use: Use) -> Iterator[Part]:
+    done = 0
+    for start, end in spans:
+        yield value[done:start]
+        yield Reference(value[start:end], use)
+        done = end
+    yield value[done:]
 
 
 def draft_of(parts: Iterable[Part], url: str, base: str = "", encoding: str = "utf-8") -> Draft:

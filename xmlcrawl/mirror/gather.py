@@ -21,7 +21,7 @@ from xmlcrawl.store import Row, Store
 MAX_DEPTH = 100  # of assets that name assets, as by @import
 MAX_INDIRECT = 50_000  # such assets in all
 
-_USE_ORDER: list[Use] = ["style", "script", "embed", "asset", "source", "link"]
+_USE_ORDER: list[Use] = ["style", "script", "module", "embed", "asset", "source", "link"]
 
 
 class Key(NamedTuple):

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable, Iterator
 from html.entities import html5
 
-from xmlcrawl.mirror.draft import Part, Reference, Use, escaped
-from xmlcrawl.mirror.scripts import cut_script
+from xmlcrawl.mirror.draft import Part, Reference, Use, cut_at, escaped
+from xmlcrawl.mirror.scripts import FROM_DISK, cut_script
 from xmlcrawl.mirror.styles import cut_css
 from xmlcrawl.parse.elements import LINK_ATTRIBUTES
 from xmlcrawl.parse.links import absolute
@@ -60,6 +60,7 @@ def _tags(passed_over: str, text_only: str) -> re.Pattern[str]:
 _HTML_TAG = _tags(r"<[!?/][^>]*+", _TEXT_ONLY)
 _XML_TAG = _tags(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?(?!xml-stylesheet\s).*?(?:\?>|\Z)", "style|script")
 _ATTRIBUTE = re.compile(rf"([\s/]*+)({_NAME})(?:\s*+=\s*+({_VALUE}))?", _FLAGS)
+_PLAIN_LINK = re.compile(r' href="([^"&:]*+)"')
 _CLOSERS = {tag: re.compile(rf"</{tag}[\s/>]|\Z", _FLAGS) for tag in _TEXT_ONLY.split("|")}
 _ENTITY = re.compile(r"&(#\d{1,9};?|#x[0-9a-f]{1,9};?|[a-z0-9]++(?:;|(?!=)))", _FLAGS)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
@@ -98,6 +99,9 @@ def cut_markup(text: str, url: str, xml: bool = False) -> tuple[list[Part], str]
                 parts.append(text[done:start])
                 parts += _cut_content(tag, text[start:position], xml)
                 done = position
+            if tag == "script" and not xml and closer[0].endswith(">") and _is_module(found, url):
+                parts += closer[0], FROM_DISK
+                done = position = closer.end()
     parts.append(text[done:])
     return parts, bases[0] if bases else ""
 
@@ -111,10 +115,15 @@ def _cut_content(tag: str, content: str, xml: bool) -> Iterable[Part]:
     return _escape(parts) if parts[1:] and "<!--" not in content else [content]
 
 
-def _cut_tag(tag: str, pairs: str, url: str, xml: bool, bases: list[str]) -> Iterator[Part]:
-    attributes = list(_ATTRIBUTE.finditer(pairs))
-    values = {found[2].lower(): _value(found[3]) for found in reversed(attributes)}
-    for found in attributes:
+def _cut_tag(tag: str, pairs: str, url: str, xml: bool, bases: list[str]) -> Iterable[Part]:
+    if tag == "a" and (plain := _PLAIN_LINK.fullmatch(pairs)):  # most tags that come here
+        return ' href="', Reference(plain[1], "link", layers=1), '"'
+    return _cut_attributes(tag, pairs, url, xml, bases)
+
+
+def _cut_attributes(tag: str, pairs: str, url: str, xml: bool, bases: list[str]) -> Iterator[Part]:
+    values = _values(pairs)
+    for found in _ATTRIBUTE.finditer(pairs):
         name = found[2].lower()
         if tag == "base" and name == "href":
             bases.append(values[name])
@@ -139,7 +148,7 @@ def _cut_attribute(tag: str, name: str, values: dict[str, str], url: str, xml: b
     elif use := _use(tag, name.rpartition(":")[2], values):
         return [Reference(value, use, values.get("charset", ""))]
     elif name in ("srcset", "imagesrcset"):
-        parts += _cut_at(value, (found.span(1) for found in SRCSET.finditer(value)), "asset")
+        parts += cut_at(value, (found.span(1) for found in SRCSET.finditer(value)), "asset")
     elif (tag, name) == ("iframe", "srcdoc"):
         parts += cut_markup(value, url)[0]
     elif tag == "meta":
@@ -147,7 +156,7 @@ def _cut_attribute(tag: str, name: str, values: dict[str, str], url: str, xml: b
         if name == "charset" or header == "content-type":
             return ["utf-8" if name == "charset" else "text/html; charset=utf-8"]
         if header == "refresh" and (refresh := REFRESH.match(value)):
-            parts += _cut_at(value, [refresh.span(refresh.lastindex or 0)], "link")
+            parts += cut_at(value, [refresh.span(refresh.lastindex or 0)], "link")
     return parts if parts[1:] else []
 
 
@@ -166,19 +175,15 @@ def _use(tag: str, name: str, values: dict[str, str]) -> Use | None:
     return "source" if use == "link" and "download" in values else use
 
 
+def _is_module(tag: re.Match[str], url: str) -> bool:
+    values = _values(tag["pairs"])
+    return values.get("type", "").lower() == "module" and "src" in values and _is_own(values, url)
+
+
 def _is_own(values: dict[str, str], url: str) -> bool:
     """Whether an element's file is on its page's host."""
     target = absolute(url, values.get("src") or values.get("href", ""))
     return target.startswith(("http://", "https://", "file://")) and host_of(target) == host_of(url)
-
-
-def _cut_at(value: str, spans: Iterable[tuple[int, int]], use: Use) -> Iterator[Part]:
-    done = 0
-    for start, end in spans:
-        yield value[done:start]
-        yield Reference(value[start:end], use)
-        done = end
-    yield value[done:]
 
 
 def _escape(parts: Iterable[Part]) -> Iterator[Part]:
@@ -190,7 +195,12 @@ def _escape(parts: Iterable[Part]) -> Iterator[Part]:
             yield part
 
 
-def _value(written: str | None) -> str:
+def _values(pairs: str) -> dict[str, str]:
+    """Of two attributes with one name, the first counts."""
+    return {name.lower(): _value(value) for _, name, value in reversed(_ATTRIBUTE.findall(pairs))}
+
+
+def _value(written: str) -> str:
     if not written:
         return ""
     return _unescaped(written[1:].removesuffix(written[0]) if written[0] in "\"'" else written)

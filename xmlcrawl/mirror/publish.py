@@ -116,7 +116,8 @@ class Publisher:
             path = self._paths.get(self._gathering.targets.get(wish, Key("")))
             self._addresses[wish] = path and _relative(folder, path)
         if address := self._addresses[wish]:
-            return address + reference.fragment
+            # To `import`, an address without dots in front is the name of a package.
+            return "./" * (reference.use == "module") + address + reference.fragment
         url = self._gathering.targets.get(wish, Key(reference.url)).url
         written = reference.written.strip()
         # A path on this machine is not for publishing.

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from xmlcrawl.config import Settings
-from xmlcrawl.crawler.seeds import with_logins
+from xmlcrawl.crawler.seeds import path_of, with_logins
 from xmlcrawl.errors import ConfigError, StoreError
 from xmlcrawl.jobs.asking import all_seeds
 from xmlcrawl.mirror.folder import OutFolder
@@ -40,7 +40,9 @@ def mirror(
             raise StoreError(f"the crawl in {dir} holds no pages: xmlcrawl status says why")
         chosen, seeds = _asked(store.job(), config, settings or {})
         folder = stack.enter_context(OutFolder(Path(out)))
-        site = Site(store, chosen, seeds, folder.wrote)
+        crawled = (path_of(url) for url in seeds if url.startswith("file:"))
+        inside = any(folder.root.is_relative_to(p if p.is_dir() else p.parent) for p in crawled)
+        site = Site(store, chosen, seeds, folder.wrote if inside else None)
         renderers = stack.enter_context(contextlib.closing(Renderers(store.folder, chosen)))
         origin = stack.enter_context(contextlib.closing(Origin(chosen, seeds, offline)))
         spool = stack.enter_context(tempfile.TemporaryFile(dir=folder.state))

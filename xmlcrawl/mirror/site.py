@@ -30,14 +30,15 @@ class Site:
         store: Store,
         settings: Settings,
         seeds: Sequence[str],
-        is_output: Callable[[Path], bool],
+        is_output: Callable[[Path], bool] | None,
     ) -> None:
         self._store, self._scope = store, Scope(settings.scope, seeds)
         self._folders = Folders(seeds, settings.scope.base_url)
         self.pages = {
             row.url: Page(row.copy, row.size, row.digest)
             for row in store.rows(_PAGES, causes.SITEMAP)
-            if row.copy and not ((path := self._file(row.url, seeds)) and is_output(path))
+            if row.copy
+            and not (is_output and (path := self._file(row.url, seeds)) and is_output(path))
         }
         self._twins = {_twin(url): url for url in self.pages}
         on_disk = [url for url in self.pages if url.startswith("file:")]

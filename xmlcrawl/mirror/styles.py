@@ -9,7 +9,7 @@ from xmlcrawl.mirror.draft import Part, Reference, Use
 
 _STRING = r""""(?:[^"\\\n]|\\\r\n|\\.)*+"?|'(?:[^'\\\n]|\\\r\n|\\.)*+'?"""
 _TOKEN = re.compile(
-    rf"""(?=[/"'@uUiI();\\]) (?: /\*.*?(?:\*/|\Z) | \\.
+    rf"""(?=[/"'@uUiI();\\]) (?: /\*.*?(?:\*/|\Z) | \\[^\n][\w-]*+
     | @(?P<rule>import|namespace)\b
     | (?<![\w-]) url\( \s*+ (?P<url> {_STRING} | (?:[^)\\]|\\.)*+ ) (?P<close>\s*+\))?
     | (?P<string>{_STRING}) | (?P<set>image-set\() | [();] )""",
@@ -29,8 +29,8 @@ def cut_css(css: str) -> Iterator[Part]:
             depth += -1 if token[0] == ")" else 1
         elif token[0] == ";":
             rule, depth = "", 0
-        elif token["url"] and rule != "namespace":
-            address, opening, closing = _value(token["url"]), "url(", ")" * bool(token["close"])
+        elif token["url"] and token["close"] and rule != "namespace":
+            address, opening, closing = _value(token["url"]), "url(", ")"
         elif token["string"] and (rule == "import" or depth == 1):
             address = _value(token["string"])
         if address and not address.lower().startswith(("#", "data:")):
