@@ -100,6 +100,11 @@ def test_a_new_password_ends_the_sessions(tmp_path, log_in):
     assert client.get("/console/").location == "/console/login"
 
 
+def test_a_session_past_its_time_has_ended(tmp_path, log_in, monkeypatch):
+    monkeypatch.setattr(logins, "SESSION_SECONDS", 0)
+    assert log_in(tmp_path).get("/console/").location == "/console/login"
+
+
 def test_a_form_past_the_limit_is_refused(tmp_path, log_in):
     response = submit(log_in(tmp_path), "/console/new", {"seeds": "x" * MAX_FORM_BYTES})
     assert response.status_code == 413

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.sites import LOC, ROOT, Answer, Site, page, redirect, template, xml, xsl
-from tests.stores import put
+from tests.stores import put, put_original
 from tests.web.visitor import hrefs, select, texts
+from xmlcrawl.config import ParseSettings
 from xmlcrawl.crawler.folders import Folders
 from xmlcrawl.jobs import crawl
 from xmlcrawl.model import Document
 from xmlcrawl.store import Store, Writer
 from xmlcrawl.store.clicks import click_counts
-from xmlcrawl.web import clicks, copies
+from xmlcrawl.web import archived, clicks, copies
 from xmlcrawl.web.readable import Targets, sanitised
 from xmlcrawl.web.sections import in_sections
 
@@ -126,6 +127,19 @@ def test_a_page_that_cannot_be_read_again_shows_its_text(tmp_path, visit):
     assert texts(copy_of(visit(tmp_path), "http://a.test/"), ".copy") == [text[:-1] + "…"]
 
 
+def test_a_page_past_the_cap_on_time_shows_its_text(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr(archived, "ParseSettings", lambda: ParseSettings(max_seconds=1))
+    endless = '<xsl:value-of select="count(//*[count(//*[count(//*[//*])])])"/>'
+    with Writer(tmp_path) as writer:
+        put_original(
+            writer, "http://a.test/s.xsl", xsl(template("/", endless)).encode(), "text/xsl"
+        )
+        source = xml(f"<a>{'<b/>' * 3000}</a>").encode()
+        put(writer, Document("http://a.test/", "vocabulary", content="Slow"), source, "text/xml")
+        writer.commit()
+    assert texts(copy_of(visit(tmp_path), "http://a.test/"), ".copy") == ["Slow"]
+
+
 TAGS = "a img svg math style script iframe form input base meta link object noscript table td p"
 ATTRIBUTES = "href src srcset style class onclick onerror action background xlink:href id ping"
 VALUES = ["javascript:x()", "//far.test/x", "data:text/html,x", "main", "</p>", "/console/logout"]
@@ -136,15 +150,31 @@ tags = st.builds(
 )
 
 
-@given(st.lists(tags | st.sampled_from(["text", "<!--", "-->", "</article>"]), max_size=15))
-def test_no_markup_gets_through_that_acts_or_loads(site, parts):
+@pytest.fixture(scope="module")
+def clean(site):
     with Store(site.folder) as store:
-        targets = Targets(
-            store, Folders(()), Document("http://a.test/", "html"), "/copy?url=", "/image?url="
-        )
-        html = sanitised("".join(parts), "utf-8", targets)
-    for node in LexborHTMLParser(f"<body>{html}").css("body *"):
-        assert node.tag in ("a", "p", "table", "tbody", "tr", "td")
+        page = Document("http://a.test/", "html")
+        targets = Targets(store, Folders(()), page, "/copy?url=", "/image?url=")
+        yield lambda html: sanitised(html, "utf-8", targets)
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ("<text><p>kept</p></text>", "<p>kept</p>"),
+        ("one<form>two</form><button>three</button>", "one two  three"),
+        ("<math><mi>x</mi><annotation>TeX</annotation></math>", "<math><mi>x</mi></math>"),
+        ('<html dir="RTL">שלום', '<div dir="rtl">שלום</div>'),
+    ],
+)
+def test_what_a_browser_shows_is_kept(clean, html, shown):
+    assert clean(html) == shown
+
+
+@given(st.lists(tags | st.sampled_from(["text", "<!--", "-->", "</article>"]), max_size=15))
+def test_no_markup_gets_through_that_acts_or_loads(clean, parts):
+    for node in LexborHTMLParser(f"<body>{clean(''.join(parts))}").css("body *"):
+        assert node.tag in ("a", "math", "p", "table", "tbody", "tr", "td")
         assert node.attributes.keys() <= {"href", "rel", "id"}
         assert node.attributes.get("href", "#").startswith(("http://", "#"))
         assert node.attributes.get("id", "copy-").startswith("copy-")

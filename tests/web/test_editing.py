@@ -141,6 +141,25 @@ def test_a_users_job_file_keeps_its_secrets_and_comments(tmp_path, log_in, encod
     assert "# shared" in job.read_text()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'parse.mode = "render"\nscope.kind = "any"',
+        'parse = { mode = "render" }\nscope = { kind = "any" }',
+        '[parse.fields.a]\ncss = "p"\n[scope]\nkind = "any"\n[parse]\nmode = "render"',
+    ],
+)
+def test_a_job_file_may_spell_its_tables_in_any_way(tmp_path, log_in, text):
+    (job := tmp_path / "ours.toml").write_text(f'seeds = ["a.test"]\n{text}')
+    remember(tmp_path, Job(str(job)))
+    submit(log_in(tmp_path), SETTINGS, {"parse.fields": 'b = { css = "i" }'})
+    assert tomllib.loads(job.read_text()) == {
+        "seeds": ["a.test"],
+        "parse": {"mode": "render", "fields": {"b": {"css": "i"}}},
+        "scope": {"kind": "any"},
+    }
+
+
 def test_edits_take_effect_on_a_crawl_begun_on_the_command_line(tmp_path, log_in, serve):
     old, listed = serve({"/a.html": page("old")}), serve({"/a.html": page("listed")})
     new = serve({"/a.html": page("new", "b.html"), "/b.html": page("deep")})

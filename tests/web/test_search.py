@@ -173,6 +173,15 @@ def test_a_solr_that_is_down_is_named_only_in_the_log(tmp_path, visit, serve, ca
     assert "hush" not in caplog.text
 
 
+def test_a_missing_dictionary_is_not_blamed_on_the_visitor(tmp_path, visit):
+    with Writer(tmp_path) as writer:
+        writer.set_meta("job", {"overrides": {"index.dictionary": str(tmp_path / "words.txt")}})
+        writer.commit()
+    response = visit(tmp_path).get("/?structure=1&q=//sec[about(., 中文)]")
+    assert response.status_code == 503
+    assert "words.txt" not in response.text
+
+
 def test_solr_with_and_without_its_crawl_folder(tmp_path, visit):
     url = solr.shared(9).new_core()
     fill(tmp_path, note("http://a.test/", "black tea"), note("javascript://a/%0Ax()", "mint tea"))

@@ -12,15 +12,20 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from xmlcrawl.crawler.folders import Folders
 from xmlcrawl.model import Document
-from xmlcrawl.parse.elements import SILENT
+from xmlcrawl.parse.elements import BLOCKS, SILENT
 from xmlcrawl.parse.links import Addresses
 from xmlcrawl.store import Row, Store
 
 _ID_PREFIX = "copy-"  # so that the page's ids cannot stand in for ours
 _INVISIBLE = "[hidden], [style*='display:none' i], [style*='display: none' i]"
+_MATHML = """math mfrac mi mn mo mover mroot mrow msqrt msub msubsup msup mtable mtd mtext mtr
+    munder munderover"""
+_DROPPED = SILENT | {"annotation", "select", "svg", "textarea"}
+_KEPT = nh3.ALLOWED_TAGS | {"address", "fieldset", "legend", "section", "tfoot", *_MATHML.split()}
+_KEPT -= _DROPPED | {"area", "map"}
 _cleaner = nh3.Cleaner(
-    tags=(nh3.ALLOWED_TAGS - SILENT - {"area", "map", "center"}) | {"address", "section", "tfoot"},
-    clean_content_tags=SILENT | {"select", "svg", "textarea"},
+    tags=_KEPT,
+    clean_content_tags=_DROPPED,
     attributes={
         "*": {"id", "lang", "dir", "title"},
         "a": {"href"},
@@ -103,8 +108,18 @@ def sanitised(html: str, encoding: str, targets: Targets) -> str:
             node.attrs["src"] = stored
         elif not source.startswith("data:image/"):
             node.replace_with(f"[{alt}]" if (alt := _get(node, "alt")) else " ")
-    shown = tree.body or tree.css_first("frameset")
-    return _cleaner.clean((shown and shown.inner_html) or "").strip()
+    if (shown := tree.body or tree.css_first("frameset")) is None:
+        return ""
+    # nh3 would run a block's words together, and drop a stray <text> with all that it holds.
+    for node in shown.css("*")[1:]:
+        if node.tag not in _KEPT and node.tag not in _DROPPED:
+            if node.tag in BLOCKS:
+                node.insert_before(" ")
+                node.insert_after(" ")
+            node.unwrap()
+    html = _cleaner.clean(shown.inner_html or "").strip()
+    rtl = html and tree.css_first("html[dir=rtl i], body[dir=rtl i]")
+    return f'<div dir="rtl">{html}</div>' if rtl else html
 
 
 def _get(node: LexborNode, attribute: str) -> str:

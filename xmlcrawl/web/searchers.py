@@ -5,6 +5,7 @@ import threading
 from collections.abc import Hashable
 
 from xmlcrawl.config import IndexSettings
+from xmlcrawl.errors import ConfigError, SearchError
 from xmlcrawl.index import Searcher
 from xmlcrawl.store import Store
 from xmlcrawl.web.crawls import Crawl
@@ -26,7 +27,10 @@ class Searchers:
         key = identity, solr, words, words and words.is_file() and words.stat().st_mtime_ns
         with self._lock:
             if crawl.name not in self._current or self._current[crawl.name][0] != key:
-                searcher = self._opened.enter_context(Searcher(crawl.folder, solr))
+                try:
+                    searcher = self._opened.enter_context(Searcher(crawl.folder, solr))
+                except ConfigError as error:  # not the visitor's mistake, nor theirs to see
+                    raise SearchError(str(error)) from error
                 self._current[crawl.name] = key, searcher
             return self._current[crawl.name][1]
 

@@ -4,6 +4,8 @@ A folder remembers a job file, seeds and flags, and a run uses all three. Saving
 flags into the file and has the folder forget them, so that the form is all there is.
 """
 
+import contextlib
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -95,7 +97,7 @@ class JobFile:
 
     def save(self) -> None:
         """While a crawl runs, this is refused unless the file is already all of its job."""
-        job, text = Job(str(self.path)), self._document.as_string()
+        job, text = Job(str(self.path)), self._text()
         if job == self._job:
             return write_privately(self.path, text)
         if in_use(self._folder):
@@ -104,6 +106,14 @@ class JobFile:
             write_privately(self.path, text)
             store.set_meta("job", job)
             store.commit()
+
+    def _text(self) -> str:
+        """Among dotted keys, tomlkit puts a new table where it swallows the keys after it."""
+        text, meant = self._document.as_string(), self._document.unwrap()
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(text) == meant:
+                return text
+        return tomlkit.dumps(meant)
 
     def _seed(self, line: str, folders: Sequence[Path]) -> str:
         """A refusal does not tell whether a path exists."""
