@@ -1,4 +1,7 @@
-"""The parse service that the Nutch plugin calls. docs/nutch.md gives its protocol."""
+"""The parse service that the Nutch plugin calls. docs/nutch.md gives its protocol.
+
+It runs on aiohttp because waitress costs more CPU time a page, most of all on large pages.
+"""
 
 import asyncio
 import logging
