@@ -136,8 +136,8 @@ def _write_rule(path: Path, explain: Callable[[Sequence[Path]], Explanation]) ->
 
 
 def _gist(document: Document) -> object:
-    links, words = set(document.links), document.content.split()
-    return links, document.title, document.description, document.headings, words
+    links = {link for link in document.links if link.url != document.url}
+    return links, document.title, document.description, document.headings, document.content.split()
 
 
 def _print(explanation: Explanation) -> None:

@@ -18,6 +18,8 @@ from xmlcrawl.parse.xsl.analysis.evaluation import Scope, text_of
 from xmlcrawl.parse.xsl.analysis.patterns import Pattern, patterns
 from xmlcrawl.parse.xsl.analysis.run import NO_ENV, Node, Run, Unreadable, nothing
 
+_NO_ROW = object()
+
 
 class _Value:
     """An entry's expression. It gives nodes, or one string."""
@@ -68,10 +70,11 @@ class _Matcher:
             except Unreadable as error:
                 run.reading.problems.append(f"in a rule, {error} cannot be evaluated")
         for element in run.root.iter(*self._named) if self._named else ():
-            fitting = (
-                r for p, r in self._named[str(element.tag)] if p.certain or p.test(element, run)
-            )
-            yield from ((element, row) for row in dict.fromkeys(fitting))
+            parent, taken = getattr(element.getparent(), "tag", ""), _NO_ROW
+            for pattern, row in self._named[str(element.tag)]:
+                possible = row is not taken and pattern.parent in (None, parent)
+                if possible and (pattern.certain or pattern.test(element, run)):
+                    yield element, (taken := row)
 
 
 class Reader:
@@ -167,7 +170,10 @@ class _Page:
         return next((text for node, row in matches for text in self.texts(row.value, node)), "")
 
     def texts(self, value: _Value, node: Node) -> Iterator[str]:
-        return filter(None, (self.text((item,)).strip() for item in value.of(node, self.run)))
+        for item in value.of(node, self.run):
+            is_leaf = isinstance(item, str) or (isinstance(item, Element) and not len(item))
+            if text := (text_of(item) if is_leaf else self.text((item,))).strip():
+                yield text
 
     def links(self) -> Iterator[tuple[str, str, str]]:
         root = self.run.root
@@ -188,11 +194,12 @@ class _Page:
         waiting = [(start, on)]
         while waiting:
             node, on = waiting.pop()
+            if isinstance(node, str):
+                out.append(node * on)
+                continue
             inner: list[Node] = []
             if isinstance(node, tuple):
                 inner = _content(node[0], self.run)
-            elif isinstance(node, str):
-                out.append(node * on)
             elif node not in seen and node not in self.hidden:
                 seen.add(node)
                 if rows := self.bodies.get(node):

@@ -79,6 +79,12 @@ class Pattern:
         return joined(self.parts)
 
     @cached_property
+    def parent(self) -> str | None:
+        """The tag of a match's parent, if the pattern names it."""
+        step = self._step(*self.steps[-2]) if self.steps[-1][0] == "/" else None
+        return step[1] if step and step[1] != "*" else None
+
+    @cached_property
     def select(self) -> Callable[[Run], list[Node]]:
         """The page's matching nodes, in document order."""
         if self.name == ROOT:

@@ -2,7 +2,9 @@
 
 import re
 import sys
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from urllib.parse import quote
 
@@ -19,6 +21,7 @@ from xmlcrawl.parse.xsl.analysis.run import NO_ENV, SPACE, UNKNOWN, Run
 from xmlcrawl.parse.xsl.analysis.stylesheet import Stylesheet
 
 MAX_FRAMES = 30_000  # Python's calls of Python take no room on the C stack
+_STACK_LOCK = threading.Lock()
 _UNPRINTABLE = re.compile("[^!-~]+")
 
 
@@ -51,14 +54,11 @@ class Program:
         run = Run(root, params, trust, self._reduction.define)
         if not self._finishes(run):
             run.doubt("templates that nest very deeply")
-            run, usual = Run(root, params, trust, self._reduction.define), sys.getrecursionlimit()
-            sys.setrecursionlimit(max(usual, MAX_FRAMES))
-            try:
+            run = Run(root, params, trust, self._reduction.define)
+            with _deep_stack():
                 if not self._finishes(run):
                     run.reading.problems.append("the stylesheet's templates recurse without end")
                     run.out = [text_of(root)]
-            finally:
-                sys.setrecursionlimit(usual)
         if "html" not in run.memo:
             run.doubt("output that is not an HTML document")
         reading = run.reading
@@ -80,6 +80,17 @@ class Program:
 def learn(url: str, root: Element, modules: Mapping[str, Element]) -> Program:
     """`modules` are the imports and includes, by absolute URL. No tree is changed."""
     return Program(Stylesheet(url, root, modules))
+
+
+@contextmanager
+def _deep_stack() -> Iterator[None]:
+    with _STACK_LOCK:  # the limit is the whole process's
+        usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(usual, MAX_FRAMES))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(usual)
 
 
 def _drop_unknown(reading: Reading) -> None:
