@@ -96,3 +96,9 @@ def test_a_damaged_state_is_named(tmp_path):
     (tmp_path / schema.STATE).write_text("not a database at all")
     with pytest.raises(StoreError, match="cannot open"):
         Writer(tmp_path)
+
+
+def test_a_new_crawl_does_not_take_over_the_users_own_index_folder(tmp_path):
+    (tmp_path / "index/2026").mkdir(parents=True)
+    with pytest.raises(StoreError, match="in the way"):
+        Writer(tmp_path)

@@ -32,11 +32,20 @@ def in_use(folder: Path) -> bool:
         return True
 
 
+def _someone_elses(folder: Path) -> Path | None:
+    """A crawl deletes things by these names, so they must not be the user's own."""
+    if any(folder.glob("archive/xmlcrawl-*")):
+        return None
+    return next((folder / n for n in ("index", "pause", "stop") if (folder / n).exists()), None)
+
+
 class Writer(Store):
     def __init__(self, folder: Path | str) -> None:
         folder = Path(folder)
         if (folder / schema.STATE).exists():
             schema.connect(folder).close()  # a newer format is refused before anything is written
+        elif taken := _someone_elses(folder):
+            raise StoreError(f"{taken} is in the way of a new crawl: choose an empty --dir")
         self._lock = filelock.FileLock(folder / LOCK, timeout=0.5)  # outlasts an `in_use`
         try:
             folder.mkdir(parents=True, exist_ok=True)
