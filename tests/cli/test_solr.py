@@ -44,12 +44,14 @@ def test_the_bundled_site_is_posted_and_found(serve, tmp_path, version, mode, fl
     assert b"sesame" not in written + "".join(done.stdout + done.stderr for done in said).encode()
 
 
-def test_a_finished_crawl_is_sent_to_a_core_made_by_hand(serve, tmp_path):
-    server, site = solr.shared(10), serve({"/a.html": page("lantern")})
+@pytest.mark.parametrize("version", [9, 10])
+def test_a_finished_crawl_is_sent_to_a_core_made_by_hand(serve, tmp_path, version):
+    server, site = solr.shared(version), serve({"/a.html": page("lantern")})
     run("crawl", f"{site.origin}/a.html", "--dir", tmp_path / "crawl")
-    run("solr", "conf", server.home / "by-hand" / "conf")
-    create = {"action": "CREATE", "name": "by-hand"}
-    requests.get(f"{server.base}/admin/cores", params=create, timeout=60).raise_for_status()
+    run("solr", "conf", "xmlcrawl-conf", cwd=tmp_path)
+    create = [server.program, "create", "-c", "by-hand", "-d", "./xmlcrawl-conf"]
+    where = ["--solr-url", server.base.removesuffix("/solr")]
+    subprocess.run([*create, *where], env=server.environment, cwd=tmp_path, check=True)
     url = f"{server.base}/by-hand"
     assert run("solr", "post", url, "--dir", tmp_path / "crawl").stdout.endswith(": 1\n")
     assert found(url, "lanterns") == ["a.html"]

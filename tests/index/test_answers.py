@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from tests.stores import put
 from xmlcrawl.errors import ConfigError
+from xmlcrawl.index.page import MAX_SITE_DEPTH
 from xmlcrawl.index.query import MAX_CLAUSES, MAX_QUERY_CHARS
+from xmlcrawl.index.results import MAX_FACET_VALUES
 from xmlcrawl.index.searcher import MAX_LIMIT
 from xmlcrawl.model import Document
 
@@ -47,6 +49,10 @@ OTHERS = {
     },
     "http://a.test/word": {"content": "一个美丽的和服店在这条街的尽头，门口种着两棵很高的树"},
     "http://a.test/accident": {"content": "产品和服务"},
+    "http://deep.test" + "/d" * (MAX_SITE_DEPTH + 1): {
+        "content": "fathom",
+        "categories": tuple(map(str, range(MAX_FACET_VALUES + 1))),
+    },
 } | {f"http://many.test/{n}": {"content": f"pebble {n}"} for n in range(25)}
 
 
@@ -197,6 +203,12 @@ def test_what_lies_past_a_querys_limits_is_left_out(searcher):
     assert found(searcher, widest) == []
     with pytest.raises(ConfigError, match="limit"):
         searcher.search("walrus", limit=MAX_LIMIT + 1)
+
+
+def test_the_limits_on_paths_and_facet_values(searcher):
+    deepest = "site:deep.test" + "/d" * MAX_SITE_DEPTH
+    assert len(searcher.search(deepest, facets=True).facets["category"]) == MAX_FACET_VALUES
+    assert found(searcher, deepest + "/d") == []
 
 
 def test_threads_share_a_searcher(searcher):

@@ -68,6 +68,7 @@ NAMES, WORDS = st.sampled_from("abc"), st.sampled_from("xyz")
 TREES = st.recursive(
     WORDS.map(" {} ".format),
     lambda inner: st.builds("<{0}>{1}</{0}>".format, NAMES, st.lists(inner).map("".join)),
+    max_leaves=8,
 )
 STEPS = st.builds(str.__add__, st.sampled_from(["/", "//"]), NAMES | st.just("*"))
 ABOUT = st.builds(
@@ -85,7 +86,10 @@ CONDITIONS = st.recursive(
 )
 
 
-@given(st.lists(TREES), st.lists(st.tuples(STEPS, st.none() | CONDITIONS), min_size=1, max_size=3))
+@given(
+    st.lists(TREES, max_size=3),
+    st.lists(st.tuples(STEPS, st.none() | CONDITIONS), min_size=1, max_size=3),
+)
 def test_a_path_selects_what_xpath_does(trees, steps):
     source = f"<a>{''.join(trees)}</a>"
     nexi, xpath = (

@@ -5,9 +5,11 @@ import pytest
 from tests.sites import ROOT, template, xml, xsl
 from tests.stores import put, put_original
 from xmlcrawl.config import ParseSettings
+from xmlcrawl.index import Searcher
 from xmlcrawl.index.structure import search as structure
 from xmlcrawl.model import Document, Response
 from xmlcrawl.parse import PageReader
+from xmlcrawl.store import Job, Writer
 
 SITE = "http://a.test/"
 BLOCK = "<p><xsl:apply-templates/></p>"
@@ -115,9 +117,35 @@ def test_paging_facets_and_filters(searcher):
     assert searcher.search("//part", structure=True, filters={"host": "b.test"}).total == 0
 
 
-@pytest.mark.parametrize("limit", ["MAX_COUNTED", "MAX_SECONDS"])
-def test_past_a_limit_the_total_is_a_lower_bound(searcher, monkeypatch, limit):
+@pytest.mark.parametrize(("count", "seconds"), [(2, 60), (100, -1)])
+def test_past_a_limit_the_total_is_a_lower_bound(searcher, monkeypatch, count, seconds):
     monkeypatch.setattr(structure, "_BATCH", 2)
-    monkeypatch.setattr(structure, limit, 0)
-    results = searcher.search("/*", structure=True, limit=1)
+    monkeypatch.setattr(structure, "MAX_SECONDS", seconds)
+    results = searcher.search("/*", structure=True, limit=1, count=count)
     assert (results.total, results.partial, len(results.hits)) == (2, True, 1)
+
+
+def test_a_page_that_passes_the_cap_on_time_is_left_out_alone(tmp_path, caplog):
+    loops = '<xsl:for-each select="//*">' * 9 + "</xsl:for-each>" * 9
+    with Writer(tmp_path) as writer:
+        writer.set_meta("job", Job(overrides={"parse.max_seconds": 2, "parse.mode": "render"}))
+        put_original(
+            writer, SITE + "s.xsl", xsl(ROOT, template("slow", loops)).encode(), "text/xsl"
+        )
+        for name, more in (("slow", "<slow/>" * 40), ("quick", "")):
+            document = Document(SITE + name, "render", content=f"tortoise {name}")
+            put(writer, document, xml(f"<a>tortoise {name}{more}</a>").encode(), "text/xml")
+        writer.commit()
+    with Searcher(tmp_path) as searcher:
+        hits = searcher.search("//a[about(., tortoise)]", structure=True).hits
+    assert [hit.url for hit in hits] == [SITE + "quick"]
+    assert f"{SITE}slow is left out" in caplog.text
+
+
+def test_a_page_that_has_changed_is_read_again(tmp_path):
+    with Writer(tmp_path) as writer, Searcher(tmp_path) as searcher:
+        for name in ("old", "new"):
+            source = f"<{name}>tortoise</{name}>".encode()
+            put(writer, Document(SITE, "xml", content="tortoise"), source, "text/xml")
+            writer.commit()
+            assert searcher.search("/*", structure=True).hits[0].path == f"/{name}"

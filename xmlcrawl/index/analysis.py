@@ -8,7 +8,7 @@ terms finds a word wherever it stands, even inside a longer one.
 import functools
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 import Stemmer
@@ -74,12 +74,13 @@ def terms(text: str) -> str:
     return " ".join(parts)
 
 
-def spans(text: str) -> Iterator[tuple[str, int, int]]:
+def spans(text: str) -> list[tuple[str, int, int]]:
     """Each term but the gaps, with where it starts and ends in `text`."""
-    for piece in _PIECE.finditer(text):
-        start = piece.start()
-        for term, first, last in _spans_in[piece[0]]:
-            yield term, start + first, start + last
+    return [
+        (term, piece.start() + first, piece.start() + last)
+        for piece in _PIECE.finditer(text)
+        for term, first, last in _spans_in[piece[0]]
+    ]
 
 
 def has_unspaced(text: str) -> bool:
@@ -150,7 +151,7 @@ def _between_runs(text: str) -> str:
 
 
 def _piece_spans(piece: str) -> tuple[tuple[str, int, int], ...]:
-    if _RUN.match(piece):
+    if _RUN.match(piece) or (piece.isascii() and piece.isalnum()):
         return tuple((term, 0, len(piece)) for term in terms(piece).split())
     folded = [_folded[ord(char)] for char in piece]
     places = [place for place, letters in enumerate(folded) for _ in letters]

@@ -22,6 +22,8 @@ from xmlcrawl.store import Store
 if TYPE_CHECKING:
     from xmlcrawl.index.structure.sources import Sources
 
+_OUTLINE_CACHE_CHARS = 32_000_000  # so that paging does not read the same pages again
+
 
 class EmbeddedBackend:
     def __init__(self, folder: Path, segmenter: Segmenter) -> None:
@@ -43,7 +45,7 @@ class EmbeddedBackend:
         from xmlcrawl.index.structure.sources import Sources
 
         with self._lock:
-            sources = self._sources = self._sources or Sources(self._crawl)
+            sources = self._sources = self._sources or Sources(self._crawl, _OUTLINE_CACHE_CHARS)
         return sources.outlines(urls)
 
     def close(self) -> None:

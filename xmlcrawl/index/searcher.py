@@ -14,6 +14,7 @@ from xmlcrawl.index.snippet import snippet
 from xmlcrawl.store import Store
 
 MAX_LIMIT = 10_000
+MAX_COUNTED = 2000
 
 
 class Searcher:
@@ -49,8 +50,12 @@ class Searcher:
         filters: Mapping[str, str] = {},
         facets: bool = False,
         structure: bool = False,
+        count: int = MAX_COUNTED,
     ) -> Results:
-        """Any text is a query; only one for `structure` can be wrong, and raise ConfigError."""
+        """Any text is a query; only one for `structure` can be wrong, and raise ConfigError.
+
+        A structure search checks `count` candidates, and more only to fill the page of hits.
+        """
         if not 0 <= limit <= MAX_LIMIT or page < 1:
             raise ConfigError(f"the limit must be from 0 to {MAX_LIMIT:,}, and the page 1 or more")
         for name in filters.keys() - set(FACETS):
@@ -60,7 +65,9 @@ class Searcher:
         if structure:
             from xmlcrawl.index.structure.search import search_structure
 
-            found = search_structure(self._backend, query, self._segmenter, filters, offset, limit)
+            found = search_structure(
+                self._backend, query, self._segmenter, filters, offset, limit, count
+            )
             hits = [_hit(*shown) for shown in found.shown]
             return Results(found.total, hits, _ordered(found.facets, facets), found.partial)
         parsed = parse(query, self._segmenter)

@@ -8,36 +8,60 @@ from xmlcrawl.index.analysis import GAP, has_unspaced, spans, terms
 from xmlcrawl.index.query import Phrase
 
 _WIDTH = 220  # characters; half as many where each is as wide as two
-_BLOCK = 400
-_OVERLAP = 60  # so that a phrase at a block's edge is whole in one of them
 _SLACK = 30  # how far a cut may move to miss a word
 _CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f]+")
 
 Span = tuple[int, int]
 
 
-def snippet(texts: Iterable[str], phrases: list[Phrase]) -> str:
+def snippet(texts: list[str], phrases: list[Phrase]) -> str:
     """From the first of `texts` that shows the most phrases."""
     needles = {f" {' '.join(phrase)} " for phrase in phrases}
-    best, text, place = -1, "", 0
-    for candidate, start, block in _blocks(texts):
-        shown = f" {terms(block)} "
-        if any(" " in needle[1:-1] for needle in needles):
-            shown = f" {' '.join(shown.split())} "
+    best, text, place = -1, "", (0, 0)
+    for promise, candidate, (start, end) in _blocks(texts, list(map(_hint, needles))):
+        if best > 0 and promise <= best:
+            break
+        shown = f" {' '.join(terms(candidate[start:end]).split())} "
         if (count := sum(needle in shown for needle in needles)) > best:
-            best, text, place = count, candidate, start
+            best, text, place = count, candidate, (start, end)
             if best == len(needles):
                 break
-    start, end = _cut(text, place - _OVERLAP), _cut(text, place + _BLOCK + _OVERLAP)
-    width = _WIDTH // 2 if has_unspaced(text[start:end]) else _WIDTH
+    if best <= 0:
+        text = next(filter(None, texts), "")
+    width = _width(text)
+    start, end = _cut(text, place[0] - width // 4), _cut(text, place[1] + width // 2)
     marks = _marks(text, start, end, phrases) if best > 0 else []
     return _html(text, *_window(text, marks, width), marks)
 
 
-def _blocks(texts: Iterable[str]) -> Iterator[tuple[str, int, str]]:
+def _width(text: str) -> int:
+    return _WIDTH // 2 if has_unspaced(text[:_WIDTH]) else _WIDTH
+
+
+def _hint(needle: str) -> list[str]:
+    """What lower-case text usually holds where it has these terms: a stem's end may be changed."""
+    if has_unspaced(needle):
+        return "".join(needle.split()).split(GAP)
+    return [term[: max(3, len(term) - 1)] for term in needle.split()]
+
+
+def _blocks(texts: Iterable[str], hints: list[list[str]]) -> Iterator[tuple[int, str, Span]]:
+    """Overlapping stretches with how many hints each holds, the most promising first.
+
+    Hints cost far less than analysis, which then mostly has one block to look at.
+    """
+    later = []
     for text in texts:
-        for start in range(0, len(text), _BLOCK):
-            yield text, start, text[_cut(text, start) : _cut(text, start + _BLOCK + _OVERLAP)]
+        width = _width(text)
+        for start in range(0, len(text), width):
+            span = _cut(text, start), _cut(text, start + width + width // 3 + _SLACK)
+            holds = text[span[0] : span[1]].lower().__contains__
+            block = sum([all(map(holds, hint)) for hint in hints]), text, span
+            if block[0] == len(hints):
+                yield block
+            else:
+                later.append(block)
+    yield from sorted(later, key=lambda block: -block[0])
 
 
 def _cut(text: str, place: int) -> int:
@@ -48,8 +72,8 @@ def _cut(text: str, place: int) -> int:
 
 
 def _marks(text: str, start: int, end: int, phrases: list[Phrase]) -> list[tuple[Span, Phrase]]:
-    tokens = list(spans(text[start:end]))
-    words = tuple(token[0] for token in tokens)
+    tokens = spans(text[start:end])
+    words = tuple([token[0] for token in tokens])
     marks = []
     for phrase in set(phrases):
         bare = tuple(term for term in phrase if term != GAP)

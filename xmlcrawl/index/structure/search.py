@@ -17,7 +17,6 @@ from xmlcrawl.index.structure.match import first_match
 from xmlcrawl.index.structure.nexi import About, Condition, Junction, parse_nexi
 from xmlcrawl.index.structure.outline import Outline
 
-MAX_COUNTED = 2000  # past this many candidates, checking stops once the page of hits is full
 MAX_SECONDS = 20
 
 _BATCH = 100
@@ -38,7 +37,9 @@ def search_structure(
     filters: Mapping[str, str],
     offset: int,
     limit: int,
+    count: int,
 ) -> Matches:
+    """Past `count` candidates, checking stops once the page of hits is full."""
     path = parse_nexi(text, segmenter)
     whole = Junction(True, tuple(condition for step in path for condition in step.conditions))
     clauses = list(dict.fromkeys(_wanted(whole)))
@@ -65,9 +66,9 @@ def search_structure(
             for name, values in facet_values(page).items():
                 counts[name].update(values)
         checked += _BATCH
-        enough = checked >= MAX_COUNTED and len(matched) > offset + limit
+        enough = checked >= count and len(matched) > offset + limit
         if checked >= candidates or enough or time.monotonic() > deadline:
-            facets = {name: count.most_common(MAX_FACET_VALUES) for name, count in counts.items()}
+            facets = {name: each.most_common(MAX_FACET_VALUES) for name, each in counts.items()}
             return Matches(len(matched), shown, facets, checked < candidates)
 
 

@@ -92,9 +92,13 @@ class _Shown:
             previous = number, found.end()
         # What no marked piece accounts for came from the stylesheet, from an attribute, or from a
         # piece that its marks kept out.
-        counts = Counter(terms(stored).split()) - Counter(terms("".join(explained)).split())
-        self._unexplained = {GAP, *counts}
-        if upset or _MARK.search(_MARKED.sub("", probed)):
+        rest = _MARKED.sub(" ", probed)
+        if upset:
+            counts = Counter(terms(stored).split()) - Counter(terms("".join(explained)).split())
+            self._unexplained = {GAP, *counts}
+        else:
+            self._unexplained = {GAP, *terms(_MARK.sub(" ", rest)).split()}
+        if upset or _MARK.search(rest):
             for number, piece in enumerate(pieces):
                 if number not in self.texts and self.accounts_for(piece):
                     self.texts[number] = " ".join(piece.split())

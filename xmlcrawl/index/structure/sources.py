@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 import msgspec
+from cachetools import LRUCache
 
 from xmlcrawl.errors import Overrun, ParseError
 from xmlcrawl.model import Document, Response
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 class Sources:
     """This runs the site's stylesheets, so it does so in a sandbox, under the job's caps."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder.absolute()
+    def __init__(self, folder: Path, cache_chars: int = 0) -> None:
+        self._folder, self._cache_chars = folder.absolute(), cache_chars
         self._lock = threading.Lock()
         self._sandbox: Sandbox | None = None
 
@@ -47,26 +48,34 @@ class Sources:
             if self._sandbox is None:
                 with Store(self._folder) as store:
                     caps = store.settings().parse
-                outliner = functools.partial(_Outliner, self._folder)
+                outliner = functools.partial(_Outliner, self._folder, self._cache_chars)
                 self._sandbox = Sandbox(outliner, caps.max_seconds, caps.max_memory_mb)
             return self._sandbox
 
 
 class _Outliner:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, cache_chars: int) -> None:
         from xmlcrawl.parse import PageReader
 
         self._store = Store(folder)
         self._reader = PageReader(msgspec.structs.replace(self._store.settings().parse, fields={}))
         self._resource = functools.lru_cache(64)(self._store.original)
+        self._made: LRUCache[object, str] = LRUCache(cache_chars, lambda json: len(json) + 500)
 
     async def outlines(self, urls: list[str]) -> dict[str, str]:
         """A coroutine, so that each page has the cap on time to itself."""
         self._resource.cache_clear()
         made = dict.fromkeys(urls, "")
         for url in urls:
+            row = self._store.row(url)
+            version = row and (url, row.digest, row.fingerprint)
+            if version in self._made:
+                made[url] = self._made[version]
+                continue
             with capped(url), contextlib.suppress(ParseError):
                 made[url] = self._outline(url)
+            with contextlib.suppress(ValueError):  # it is larger than the cache
+                self._made[version] = made[url]
         return made
 
     def _outline(self, url: str) -> str:
