@@ -52,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
     settings, url = load_settings(args.config, given_settings(args)), seed_url(args.page)
     if args.write_rule and args.write_rule.exists():
         raise ConfigError(f"{args.write_rule} exists; give --write-rule a new name")
+    if args.write_rule and not args.write_rule.parent.is_dir():
+        raise ConfigError(f"cannot write {args.write_rule}: there is no such folder")
     with Loader(settings, [_site(url, args.folder)]) as loader:
         page, load = loader.fetch(url), functools.cache(loader)
         if not page.ok:

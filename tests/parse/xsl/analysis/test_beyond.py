@@ -39,6 +39,11 @@ def test_what_another_file_would_give_is_left_out():
     assert (targets(document), document.content) == (["/bay.xml"], "bay")
 
 
+def test_a_test_for_the_first_of_a_group_lets_all_through():
+    first = """<xsl:if test="generate-id() = generate-id(key('k', .))"><a href="{.}"/></xsl:if>"""
+    assert targets(reading(template("s", first))) == ["/ebb", "/flow", "/bay.xml"]
+
+
 def test_copied_markup():
     source = f'<r><div {XHTML}><p>one</p><a href="a.xml">two</a><script>no</script></div></r>'
     identity = template(

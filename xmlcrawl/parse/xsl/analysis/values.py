@@ -20,7 +20,8 @@ def test(source: str, scope: Scope, guess: bool) -> Getter[bool]:
     get = expressions.boolean(source, scope)
     if source == "true()":
         return get
-    return _or_else(source, get, expressions.constant(guess), expressions.constant(False))
+    absent = guess and "generate-id" in source  # a test for the first of its kind
+    return _or_else(source, get, expressions.constant(guess), expressions.constant(absent))
 
 
 def template(value: str, scope: Scope) -> str | Getter[str]:
