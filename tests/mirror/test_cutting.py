@@ -41,6 +41,7 @@ def rewritten(html, **options):
         (f"<script src={SITE}a.js integrity=x>", '<script src="@a.js">'),
         ("<script src=a.js integrity=x crossorigin>", '<script src="@d/a.js">'),
         ("<b onclick=\"location='a.xml'\">", "<b onclick=\"location='@d/a.xml'\">"),
+        ("<script>r.open('GET', 'a.xml')</script>", "<script>r.open('GET', '@d/a.xml')</script>"),
         ("<script>window.open('/a.xml')</script>", "<script>window.open('@a.xml')</script>"),
         (
             "<meta http-equiv=Refresh content='0; URL=a.xml'>",

@@ -81,7 +81,8 @@ def test_assets_are_fetched_to_any_depth_and_once(serve, made):
             "/feed.xml": feed,
             "/notes.txt": "a < b",
             "/kit.zip": typed(b"PK\0", "application/zip"),
-            "/app": typed("go()", "text/javascript"),
+            "/app": typed("fetch('words.json'); fetch('/log/out')", "text/javascript"),
+            "/words.json": typed("[]", "application/json"),
             "/css/a.css?v=2": "@import 'b.css';",
             "/css/b.css": redirect("/skin/b.css"),
             "/skin/b.css": "@import '/css/a.css?v=2'; p { src: url(f.woff?#x), url(../i.gif) }",
@@ -96,7 +97,7 @@ def test_assets_are_fetched_to_any_depth_and_once(serve, made):
     made.mirror()
     assert made.names == {
         *("index.html", "feed.html", "feed.xml", "notes.txt", "kit.zip", "app.js", "i.gif"),
-        *("css/a.css", "css/b.css", "skin/f.woff"),
+        *("css/a.css", "css/b.css", "skin/f.woff", "words.json"),
     }
     assert made.text("css/b.css") == (
         '@import "a.css"; p { src: url("../skin/f.woff#x"), url("../i.gif") }'
@@ -112,6 +113,12 @@ def test_assets_are_fetched_to_any_depth_and_once(serve, made):
         "/soft.gif": "the site answers with a web page",
     }
     assert len(site.paths) == len(set(site.paths)) and other.paths == []
+
+
+def test_a_styled_feed_stays_at_its_address(serve, made):
+    feed = xml("<rss><title>news</title></rss>")
+    made.crawl(serve({"/s.xsl": SHEET, "/rss.xml": feed}).origin + "/rss.xml").mirror()
+    assert made.text("rss.xml") == feed and "<title>news" in made.text("rss.html")
 
 
 def test_pages_whose_names_clash_each_keep_their_own(serve, made):

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import msgspec
 import webencodings
 from msgspec import Struct
+from msgspec.structs import replace
 from tinycss2.bytes import decode_stylesheet_bytes
 from w3lib.encoding import http_content_type_encoding
 
 from xmlcrawl.mirror.draft import Draft, Use, draft_of
 from xmlcrawl.mirror.markup import cut_markup, with_head
-from xmlcrawl.mirror.scripts import cut_imports
+from xmlcrawl.mirror.scripts import cut_imports, data_of
 from xmlcrawl.mirror.styles import cut_css
 from xmlcrawl.model import Response
 from xmlcrawl.parse.decoding import xml_as_utf8
@@ -28,6 +29,7 @@ _CHARSET_RULE = re.compile(r'\A@charset "[^"]*";')
 _LABELLED = re.compile(r"<meta\s[^<>]*charset", re.I)
 _HAS_CSS = re.compile(rb"<\?xml-stylesheet\s[^<>]*css", re.I)
 _HEAD = re.compile(r"<head(?:\s[^<>]*)?(?<!/)>")
+_FEED = re.compile(rb"\?>\s*(?:<!--[^<>]*-->\s*)*<(?:rss|feed|rdf:RDF|opml)[\s>]")
 _HEAD_BYTES = 4096
 
 Wish = tuple[str, Use, str]  # a reference's URL, use and encoding
@@ -51,6 +53,13 @@ def digest_of(content: bytes) -> str:
 
 
 def page_of(rendered: "Rendered", response: Response) -> Converted:
+    page = _shown(rendered, response)
+    if _FEED.search(response.body, 0, _HEAD_BYTES):  # its subscribers still need the XML
+        page.wishes.add((response.url, "source", ""))
+    return page
+
+
+def _shown(rendered: "Rendered", response: Response) -> Converted:
     document, url, encoding = rendered.document, response.url, rendered.encoding
     # A static host sends no X-Robots-Tag, so what that said moves into the page.
     words = [word for word in ("noindex", "nofollow") if getattr(document, word)]
@@ -77,8 +86,10 @@ def html_page(
     return _converted(HTML, _marked(draft_of(parts, url, base, encoding)), True, trouble)
 
 
-def file_of(response: Response, use: Use = "asset", encoding: str = "") -> Converted:
-    """`encoding` is that of the page which uses it."""
+def file_of(
+    response: Response, use: Use = "asset", encoding: str = "", page: str = ""
+) -> Converted:
+    """`page` is the URL of one that uses the file, and `encoding` is that page's."""
     media, body, url = media_type(response.content_type), response.body, response.url
     path = url.partition("?")[0].lower()
     draft = Draft([body])
@@ -87,10 +98,13 @@ def file_of(response: Response, use: Use = "asset", encoding: str = "") -> Conve
     if use == "style" or media == CSS or path.endswith(".css"):
         media, draft = CSS, _css(response, encoding)
     elif use in ("script", "module"):
-        media, draft = "text/javascript", _script(response, encoding)
+        text = _script(response, encoding)
+        made = _converted("text/javascript", _marked(draft_of(cut_imports(text), url)))
+        data = draft_of(data_of(text), page or url).references  # copied, but not rewritten
+        return replace(made, wishes=made.wishes | {(it.url, it.use, "") for it in data})
     elif media == SVG or path.endswith(".svg") or _HAS_CSS.search(body, 0, _HEAD_BYTES):
-        text, encoding = xml_as_utf8(response, [])
-        parts, base = cut_markup(text.decode(errors="replace"), url, xml=True)
+        utf8, encoding = xml_as_utf8(response, [])
+        parts, base = cut_markup(utf8.decode(errors="replace"), url, xml=True)
         if (cut := draft_of(parts, url, base, encoding)).references:
             draft = cut
     return _converted(media, draft)
@@ -103,14 +117,13 @@ def _css(response: Response, inherited: str) -> Draft:
     return Draft([body]) if body.isascii() and not draft.references else _marked(draft)
 
 
-def _script(response: Response, inherited: str) -> Draft:
+def _script(response: Response, inherited: str) -> str:
     """One that is valid UTF-8 is taken as that: servers often give scripts a wrong label."""
     try:
-        text = response.body.decode("utf-8-sig")
+        return response.body.decode("utf-8-sig")
     except UnicodeDecodeError:
         label = http_content_type_encoding(response.content_type) or inherited
-        text = webencodings.decode(response.body, _known(label))[0]
-    return _marked(draft_of(cut_imports(text), response.url))
+        return str(webencodings.decode(response.body, _known(label))[0])
 
 
 def _known(label: str) -> webencodings.Encoding:

@@ -189,7 +189,7 @@ class Gathering:
         elif _is_html(got) and want.use != "source":
             why = "the site answers with a web page"
         else:
-            self._add(key, key.url, file_of(got, want.use, want.encoding))
+            self._add(key, key.url, file_of(got, want.use, want.encoding, want.by))
             return []
         self.missing[key] = Trouble(key.url, why, want.by)
         return []

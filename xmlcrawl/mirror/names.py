@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import mimetypes
+import os
 import posixpath
 import re
 import unicodedata
@@ -89,9 +90,11 @@ def _fit(stem: str, suffix: str) -> str:
 def _decoded(step: str) -> str:
     """Bytes that are not UTF-8 keep their hex digits, so that legacy names stay distinct."""
     try:
-        return unicodedata.normalize("NFC", unquote(step, errors="strict"))
-    except UnicodeDecodeError:
+        name = unicodedata.normalize("NFC", unquote(step, errors="strict"))
+        os.fsencode(name)  # this machine's locale may lack its letters
+    except UnicodeError:
         return step.replace("%", "")
+    return name
 
 
 def _suffix_for(media: str, may_go_bare: bool) -> str:

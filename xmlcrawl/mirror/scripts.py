@@ -3,19 +3,29 @@
 import re
 from collections.abc import Iterator
 
-from xmlcrawl.mirror.draft import Part, Reference, cut_at
+from xmlcrawl.mirror.draft import Part, Reference, Use, cut_at
 
 # A whole, constant string only: one that is joined to another is not an address yet.
-_STRING = r"""\s*+ (?P<quote>["']) (?P<address>{}) (?P=quote) (?!\s*+[+.])"""
-_ADDRESS = re.compile(
-    r"""\b (?: location(?:\.href)?\s*+= | location\.(?:replace|assign)\( | window\.open\(
-      | (?P<source>(?<=\.)src\s*+=) )"""
-    + _STRING.format(r"""[^\s"'\\<>]++"""),
-    re.X,
+_LETTER = r"""[^\s"'\\<>]"""
+
+
+def _string_after(start: str, address: str = f"{_LETTER}++") -> re.Pattern[str]:
+    return re.compile(rf"""(?:{start})\s*+(["'])(?P<address>{address})\1(?!\s*+[+.])""")
+
+
+_IMPORT = _string_after(r"\bfrom|\bimport(?:\s*+\()?", rf"\.{{0,2}}/{_LETTER}+?\.m?js")
+_DATA = _string_after(
+    r"""\b(?:fetch\(|getJSON\(|open\(\s*+["'](?i:get)["']\s*+,)""",
+    rf"{_LETTER}+?\.(?:json|xml|xslt?|txt|csv)",
 )
-_IMPORT = re.compile(
-    r"\b (?: from | import (?:\s*+\()? )" + _STRING.format(r"""\.{0,2}/[^\s"'\\<>]+?\.m?js"""), re.X
-)
+_USES: dict[re.Pattern[str], Use] = {
+    _IMPORT: "module",
+    _DATA: "source",
+    _string_after(
+        r"\blocation(?:(?:\.href)?\s*+=|\.(?:replace|assign)\()|\bwindow\.open\("
+    ): "link",
+    _string_after(r"\.src\s*+="): "embed",
+}
 
 # Follows a module's element. Browsers load no module from disk, but most are bundles, which run as
 # well as plain scripts.
@@ -26,11 +36,18 @@ FROM_DISK = """<script>if (location.protocol == "file:") document.write('<script
 def cut_script(script: str) -> Iterator[Part]:
     """A script inside a page."""
     done = 0
-    for found in _ADDRESS.finditer(script):
-        yield from cut_imports(script[done : found.start("address")])
-        yield Reference(found["address"], "embed" if found["source"] else "link")
-        done = found.end("address")
-    yield from cut_imports(script[done:])
+    finds = (found for pattern in _USES for found in pattern.finditer(script))
+    for found in sorted(finds, key=lambda found: found.start("address")):
+        if found.start("address") >= done:
+            yield script[done : found.start("address")]
+            yield Reference(found["address"], _USES[found.re])
+            done = found.end("address")
+    yield script[done:]
+
+
+def data_of(script: str) -> list[Reference]:
+    """The files that a script asks for, by addresses that are relative to its page."""
+    return [Reference(found["address"], "source") for found in _DATA.finditer(script)]
 
 
 def cut_imports(script: str) -> Iterator[Part]:
