@@ -76,6 +76,18 @@ def test_structure(client):
     assert "expected" in texts(wrong, "[role=alert]")[0]
 
 
+def test_a_structure_search_past_the_limit_says_at_least_and_pages_on(tmp_path, visit):
+    with Writer(tmp_path) as writer:
+        for n in range(search.MAX_CHECKED + 1):
+            page = Document(f"http://a.test/{n}", "xml", content=f"tea {n}")
+            put(writer, page, f"<sec>tea {n}</sec>".encode(), "text/xml")
+        writer.commit()
+    client, path = visit(tmp_path), "/?structure=1&q=//sec[about(., tea)]"
+    assert texts(client.get(path), ".summary h1") == [f"At least {search.MAX_CHECKED} pages"]
+    page = client.get(f"{path}&page={search.MAX_CHECKED // search.PAGE_SIZE}")
+    assert len(texts(client.get("/" + hrefs(page, "[rel=next]")[0]), ".hits li")) == 1
+
+
 def test_language_follows_the_browser_until_one_is_chosen(client):
     chinese = {"Accept-Language": "fr, zh-TW;q=0.8, en;q=0.5"}
     page = client.get("/?q=合并排序", headers=chinese)

@@ -46,15 +46,15 @@ class Rereader:
             assert isinstance(page, Rendered)  # the archive answers for every URL
             if forbids_copies(page.html, original.robots):
                 return Readable("", withheld=True)
-            html, encoding = page.html, "utf-8"
-            if indexed.method in ("html", "text"):
-                encoding, text = html_to_unicode(original.content_type, original.body, url=url)
-                html = f"<pre>{escape(text)}</pre>" if indexed.method == "text" else html
+            html = page.html
+            if indexed.method == "text":
+                text = html_to_unicode(original.content_type, original.body, url=url)[1]
+                html = f"<pre>{escape(text)}</pre>"
             faithful = page.document.content == indexed.content or not job.may_redact
             if not (faithful and (page.exact or indexed.method == "text")):
                 html = in_sections(indexed)
             targets = Targets(store, job.folders, indexed, copies, images)
-            return Readable(sanitised(html, encoding, targets))
+            return Readable(sanitised(html, page.encoding, targets))
 
     def explain(self, folder: Path, url: str) -> Explanation:
         with Store(folder) as store:

@@ -16,6 +16,7 @@ from xmlcrawl.web.services import asked_crawl, services
 PAGE_SIZE = 10
 MAX_API_LIMIT = 100
 MAX_DEPTH = 10_000  # hits; the index ranks all that come before the page
+MAX_CHECKED = 200  # candidates of a structure search, once its page of hits is full
 
 blueprint = Blueprint("search", __name__)
 
@@ -93,6 +94,7 @@ def _search(crawl: Crawl, limit: int, number: int, facets: bool) -> Results:
             filters=_filters(),
             facets=facets,
             structure=structure,
+            count=MAX_CHECKED,
         )
 
 
