@@ -139,6 +139,16 @@ def test_feeds(name, content_type):
     assert doc.links == (Link(ORIGIN + "/1", "Gale"), Link(ORIGIN + "/2", "nine"))
 
 
+def test_a_feed_whose_stylesheet_cannot_run():
+    doc = read(xml(FEEDS["rss"]), {"/s.xsl": xsl('<xsl:import href="gone.xsl"/>', ROOT)})
+    assert (doc.method, targets(doc)) == ("rss", ["/1", "/2"])
+
+
+def test_an_empty_xml_file():
+    with pytest.raises(ParseError, match="empty"):
+        read("\n")
+
+
 def test_opml():
     doc = read(
         '<opml><head><title>Roll</title></head><body><outline text="Sea">'

@@ -91,9 +91,11 @@ def test_needs_are_asked_for_together():
 
 
 def test_imports_and_documents_are_relative_to_where_a_stylesheet_moved():
-    moved = xsl('<xsl:import href="基 础.xsl"/>', template("title", value("document('m.xml')/m")))
+    moved = xsl(
+        '<xsl:import href="基 础.xsl"/>', template("title", value("document('菜 单.xml')/m"))
+    )
     files = {"/s.xsl": Response(ORIGIN + "/v2/s.xsl", moved.encode()), "/v2/基 础.xsl": PLAIN}
-    files["/v2/m.xml"] = '<?xml version="1.0" encoding="GBK"?><m>渡&hellip;</m>'.encode("gbk")
+    files["/v2/菜 单.xml"] = '<?xml version="1.0" encoding="GBK"?><m>渡&hellip;</m>'.encode("gbk")
     assert read(xml(BODY), files).content == "渡… sail here"
 
 
@@ -150,6 +152,13 @@ def test_text_sorts_as_in_a_dictionary(how, order):
     each = f'<xsl:for-each select="w"><xsl:sort {how}/><p>{value(".")}</p></xsl:for-each>'
     words = "".join(f"<w>{word}</w>" for word in ("Zoo", "ant", "eb", "éa", "Ant", "_z", 10, 9))
     assert rendered(ROOT, template("d", each), body=f"<d>{words}</d>").content == order
+
+
+def test_a_sort_key_keeps_its_prefixes():
+    sort = '<xsl:sort select="@p:k" xmlns:p="urn:p"/>'
+    each = f'<xsl:for-each select="w">{sort}{value(".")}</xsl:for-each>'
+    body = '<d xmlns:q="urn:p"><w q:k="B">2</w><w q:k="a">1</w></d>'
+    assert rendered(ROOT, template("d", each, 'xmlns:odd="a b"'), body=body).content == "12"
 
 
 def test_unparsed_entities():

@@ -66,6 +66,8 @@ def kind_of(response: Response) -> Kind:
         return marked
     if kind == "html" or (kind == "xml" and b"<" in head and _labelled(media)):
         return kind
+    if kind == "xml" and not response.body.strip():
+        raise ParseError("it is empty")
     if b"\0" in head:
         raise Unreadable("it is a binary file, which holds no text that xmlcrawl reads")
     return "xml" if kind == "xml" and b"<" in head else "text"

@@ -73,7 +73,7 @@ def _load(urls: tuple[str, ...], xml: XmlParser, supply: Supply) -> tuple[Shape 
         shapes: dict[int, Shape] = {}
         elements = (item for item in schema.maps.elements.items() if not item[0].startswith(XSD))
         return Shape(children={tag: _shape(item.type, shapes) for tag, item in elements}), problems
-    except (xmlschema.XMLSchemaException, SyntaxError, RecursionError) as error:
+    except Exception as error:  # on a broken schema, xmlschema raises errors of every kind
         return None, [*problems, f"the schema {urls[0]} cannot be used: {error}"]
 
 
@@ -105,7 +105,7 @@ def _shape(kind: Any, shapes: dict[int, Shape]) -> Shape:
     content = kind if kind.is_simple() else kind.content
     if hasattr(content, "iter_elements"):
         for child in content.iter_elements():
-            if getattr(child, "type", None) is not None:  # a wildcard has none
+            if child.name and getattr(child, "type", None) is not None:  # a wildcard has none
                 shape.children[child.name] = _shape(child.type, shapes)
     else:
         shape.text = _is_uri(content)

@@ -58,7 +58,8 @@ class XmlPage(Struct):
         if rule and rule.shipped and not works:
             outcome = Outcome(rule.apply(root, None), f"the shipped rule {rule.path.name} applies")
         else:
-            outcome = styled or self._unstyled(named)
+            feed = self._as_feed() if styled and not works else None
+            outcome = feed or styled or self._unstyled(named)
             if not rule or rule.shipped:
                 return outcome
             outcome.reading = rule.apply(root, outcome.reading)
@@ -88,6 +89,10 @@ class XmlPage(Struct):
             outcome.vocabulary = sheet.program.vocabulary
         return outcome
 
+    def _as_feed(self) -> Outcome | None:
+        feed = read_feed(self.page.root, self.page.url)
+        return Outcome(feed, f"it is a known format, {feed.method}") if feed else None
+
     def _unstyled(self, named: Instructions) -> Outcome:
         page, root, url = self.page, self.page.root, self.page.url
         is_xhtml = str(root.tag).startswith(f"{{{XHTML}}}")
@@ -97,8 +102,8 @@ class XmlPage(Struct):
         if is_xhtml:
             reading = read_tree(root, url, "html", extras=self.extras)
             return Outcome(reading, "it is XHTML", root, page.encoding)
-        if feed := read_feed(root, url):
-            return Outcome(feed, f"it is a known format, {feed.method}")
+        if feed := self._as_feed():
+            return feed
         layout = None
         if named.css:
             from xmlcrawl.parse.css import layout_of

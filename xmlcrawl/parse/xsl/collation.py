@@ -33,8 +33,10 @@ def collate(sort: Element) -> None:
     if parent is None or sort.get("data-type", "text") != "text":
         return
     case_order = "lower-first" if sort.get("case-order") == "lower-first" else ""
-    ours = etree.Element(sort.tag, nsmap={**sort.nsmap, "xmlcrawl-collation": _NAMESPACE})
-    ours.set("select", f"xmlcrawl-collation:key(string({sort.get('select', '.')}), '{case_order}')")
-    ours.set("order", sort.get("order", "ascending"))
+    select, order = sort.get("select", "."), sort.get("order", "ascending")
+    # A prefix cannot be declared on an element that exists. Its own are kept for its expression.
+    own = {prefix: uri for prefix, uri in sort.nsmap.items() if prefix and f"{prefix}:" in select}
+    ours = etree.Element(sort.tag, nsmap={**own, "xmlcrawl-collation": _NAMESPACE}, order=order)
+    ours.set("select", f"xmlcrawl-collation:key(string({select}), '{case_order}')")
     ours.tail = sort.tail
     parent.replace(sort, ours)

@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -22,6 +23,8 @@ _AVAILABLE = re.compile(
     r"""(?:function|element)-available\s*\(\s*(['"])([\w.-]+):([\w.-]+)\1\s*\)"""
 )
 _asks_what_is_available = etree.XPath("//@*[contains(., '-available')]")
+_FILE_NAME = re.compile(r"""(?<![\w.:-])(document\s*\(\s*)(['"])(.*?)\2""")
+_names_a_file = etree.XPath("//@*[contains(., 'document')]")
 _changes_the_meaning = etree.XPath(
     "//x:*/@expand-text[. != 'no'] | //x:*/@xpath-default-namespace[. != '']"
     "| //x:value-of/@separator | //x:attribute/@select",
@@ -45,8 +48,9 @@ class Output(Struct, frozen=True):
 class _Files(etree.Resolver):
     """All that libxslt reads comes from here: returning None would let it open the file itself."""
 
-    def __init__(self, base: str, documents: Documents) -> None:
-        self.base, self.documents = base, documents
+    def __init__(self, base: str) -> None:
+        self.base = base
+        self.documents: Documents = lambda url: None
 
     def resolve(self, url: str | None, public_id: str | None, context: Any) -> Any:
         if found := self.documents(absolute(self.base, url or "")):
@@ -58,17 +62,18 @@ class Transform:
     def __init__(self, root: Element, modules: Mapping[str, Element]) -> None:
         self._method = output_method(root, modules)
         self._fault = next(filter(None, map(_misread, (root, *modules.values()))), "")
-        texts = {url: (_prepared(module), url_of(module)) for url, module in modules.items()}
-        self._files = _Files(url_of(root), texts.get)
+        self._files = _Files(url_of(root))
         # It loads no DTD or entity: for those, resolve_empty() falls through to libxml2's loader.
         parser = etree.XMLParser(resolve_entities=False, recover=True, huge_tree=True)
         parser.resolvers.add(self._files)
-        main = etree.fromstring(_prepared(root), parser, base_url=url_of(root))
         try:
+            texts = {url: (_prepared(module), url_of(module)) for url, module in modules.items()}
+            self._files.documents = texts.get
+            main = etree.fromstring(_prepared(root), parser, base_url=url_of(root))
             self._xslt = etree.XSLT(
                 main, extensions=EXTENSIONS, access_control=_READ_ONLY, regexp=False
             )
-        except (etree.XSLTError, etree.XMLSyntaxError) as error:
+        except (etree.XSLTError, etree.XMLSyntaxError, ValueError) as error:
             self._fault = _reason(error)
 
     def run(self, page: Element, params: Mapping[str, str], documents: Documents) -> Output:
@@ -141,6 +146,8 @@ def _prepared(module: Element) -> bytes:
             root.remove(child)
     for value in _asks_what_is_available(root):
         _deny_exslt(value.getparent(), value.attrname)
+    for value in _names_a_file(root):
+        value.getparent().set(value.attrname, _FILE_NAME.sub(_as_uri, value))
     for sort in list(root.iter(XSL + "sort")):
         collate(sort)
     for later in list(root.iter(*_LATER)):
@@ -150,6 +157,12 @@ def _prepared(module: Element) -> bytes:
             stop.set("terminate", "yes")
             stop.text = f"xsl:{etree.QName(later).localname} is not XSLT 1.0"
     return b"\n" * ((module.sourceline or 1) - 1) + etree.tostring(root, encoding="utf-8")
+
+
+def _as_uri(call: re.Match[str]) -> str:
+    """libxslt stops at a file name with a space, a backslash or a letter that is not ASCII."""
+    name = quote(call[3].replace("\\", "/"), safe="%/:?#@!$&'()*+,;=[]")
+    return f"{call[1]}{call[2]}{name}{call[2]}"
 
 
 def _deny_exslt(element: Element, attribute: str) -> None:
