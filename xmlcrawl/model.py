@@ -60,6 +60,7 @@ class Document(Struct, frozen=True, omit_defaults=True):
     canonical: str = ""
     noindex: bool = False
     nofollow: bool = False
+    noarchive: bool = False  # its stored copy is not to be shown
     leads: tuple[str, ...] = ()  # to follow, though not links: meta refresh, URLs in scripts
     assets: tuple[str, ...] = ()  # images, CSS and scripts, when the settings ask for them
     resources: tuple[str, ...] = ()  # every resource that was consulted, missing ones too
