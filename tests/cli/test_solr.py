@@ -49,9 +49,9 @@ def test_a_finished_crawl_is_sent_to_a_core_made_by_hand(serve, tmp_path, versio
     server, site = solr.shared(version), serve({"/a.html": page("lantern")})
     run("crawl", f"{site.origin}/a.html", "--dir", tmp_path / "crawl")
     run("solr", "conf", "xmlcrawl-conf", cwd=tmp_path)
-    create = [server.program, "create", "-c", "by-hand", "-d", "./xmlcrawl-conf"]
+    create = [server.program, "create", "-c", "by-hand", "-d", tmp_path / "xmlcrawl-conf"]
     where = ["--solr-url", server.base.removesuffix("/solr")]
-    subprocess.run([*create, *where], env=server.environment, cwd=tmp_path, check=True)
+    subprocess.run([*create, *where], env=server.environment, check=True)
     url = f"{server.base}/by-hand"
     assert run("solr", "post", url, "--dir", tmp_path / "crawl").stdout.endswith(": 1\n")
     assert found(url, "lanterns") == ["a.html"]

@@ -39,9 +39,10 @@ def init(core: Core, shards: int = 1, replicas: int = 1) -> bool:
 
 
 def write_configset(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    """In a conf/ inside `folder`, where both Solr and `bin/solr create` look for it."""
+    (folder / "conf").mkdir(parents=True, exist_ok=True)
     for name, content in _configset().items():
-        (folder / name).write_bytes(content)
+        (folder / "conf" / name).write_bytes(content)
 
 
 def _configset() -> dict[str, bytes]:
@@ -75,7 +76,7 @@ def _create_core(core: Core, configset: str, home: Path) -> None:
     folder = home / "configsets" / configset
     fresh = not folder.exists()
     try:
-        write_configset(folder / "conf")
+        write_configset(folder)
         core.admin("cores", {"action": "CREATE", "name": core.name, "configSet": configset})
     except (OSError, SearchError) as error:
         if fresh:
@@ -87,5 +88,5 @@ def _by_hand(core: Core, reason: str, options: str = "") -> SearchError:
     return SearchError(
         f"cannot make {core.name} from here ({reason}). Run xmlcrawl solr conf xmlcrawl-conf, "
         "copy that folder to Solr's machine, and there run "
-        f"bin/solr create -c {core.name} -d ./xmlcrawl-conf{options}"
+        f"bin/solr create -c {core.name} -d /FULL/PATH/TO/xmlcrawl-conf{options}"
     )
