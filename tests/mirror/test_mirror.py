@@ -121,6 +121,13 @@ def test_a_styled_feed_stays_at_its_address(serve, made):
     assert made.text("rss.xml") == feed and "<title>news" in made.text("rss.html")
 
 
+def test_css_without_a_label_has_the_encoding_of_the_stylesheets_output(serve, made):
+    head = template("/", '<html><link rel="stylesheet" href="a.css"/>text</html>')
+    files = {"/s.xsl": xsl('<xsl:output encoding="gb2312"/>', head), "/": doc("home")}
+    made.crawl(serve({**files, "/a.css": "p { font: 宋体 }".encode("gbk")}).origin).mirror()
+    assert made.text("a.css") == "p { font: 宋体 }"
+
+
 def test_pages_whose_names_clash_each_keep_their_own(serve, made):
     paths = [
         "/a.xml",
