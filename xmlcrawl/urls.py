@@ -2,11 +2,13 @@
 
 import re
 import string
+from urllib.parse import unquote
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")  # RFC 3986, 2.3
 _UNTIDY = re.compile(r"[%;?@(#]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
+_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F]|%20)+")
 _USERINFO = re.compile(r"^(\w+://)[^/]*@")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([0-9a-z]{24}\)\)", re.I)
 # A short name is a session's only when its value looks like one: ?sid=12 is often an article.
@@ -32,6 +34,13 @@ def normalise(url: str) -> str:
 def _unescape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if character in _UNRESERVED else escape[0].upper()
+
+
+def matches(pattern: re.Pattern[str], url: str) -> bool:
+    """Users write patterns as the address bar shows URLs, with letters in place of escapes."""
+    if pattern.search(url):
+        return True
+    return "%" in url and bool(pattern.search(_LETTERS.sub(lambda run: unquote(run[0]), url)))
 
 
 def without_credentials(url: str) -> str:

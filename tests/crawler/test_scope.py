@@ -68,6 +68,18 @@ def test_a_nutch_url_filter_is_read_as_nutch_reads_it(tmp_path):
             read_url_filter(path)
 
 
+def test_a_pattern_may_spell_letters_either_way():
+    for pattern in ("/内 部/", "%E5%86%85"):
+        scope = Scope(ScopeSettings(exclude=(re.compile(pattern),)), ["http://a.example/"])
+        assert scope.refusal("http://a.example/%E5%86%85%20%E9%83%A8/", "page") == causes.EXCLUDED
+
+
+def test_an_empty_url_filter_is_refused(tmp_path):
+    (tmp_path / "filter").write_text("# nothing")
+    with pytest.raises(ConfigError, match="no rules"):
+        read_url_filter(tmp_path / "filter")
+
+
 def test_twins():
     assert twins("http://a.example/", "https://www.a.example/x")
     assert twins("http://a.example:80/", "https://a.example:8443/")

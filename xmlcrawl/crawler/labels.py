@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from xmlcrawl.config import Category
 from xmlcrawl.model import Document
+from xmlcrawl.urls import matches
 
 _MENTIONS = 5  # a page with this many mentions of the topic scores a half
 
@@ -52,5 +53,5 @@ class Categories:
         return tuple(
             name
             for name, url, words in self._rules
-            if (not url or url.search(document.url)) and (not words or words.count(text))
+            if (not url or matches(url, document.url)) and (not words or words.count(text))
         )

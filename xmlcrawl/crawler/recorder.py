@@ -129,8 +129,11 @@ class Recorder:
             columns.update(
                 tried=time.time(), checked=time.time(), queued=False, error="", failures=0
             )
-        level = logging.WARNING if failure.kind in ("failed", "gone") else logging.DEBUG
-        log.log(level, "%s: %s %r", row.url, failure.cause, failure.detail)
+        wrong = failure.kind in ("failed", "gone") and row.role != "robots"
+        detail = f" {failure.detail!r}" if failure.detail else ""
+        log.log(
+            logging.WARNING if wrong else logging.DEBUG, "%s: %s%s", row.url, failure.cause, detail
+        )
         if failure.kind == "failed":  # any earlier document is better than none
             self._store.update(row.id, **columns)
         elif failure.kind == "stored":

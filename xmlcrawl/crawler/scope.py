@@ -10,7 +10,7 @@ from xmlcrawl.crawler.traps import repeats
 from xmlcrawl.errors import ConfigError
 from xmlcrawl.files import read_text
 from xmlcrawl.store import Role
-from xmlcrawl.urls import host_of, hostname_of
+from xmlcrawl.urls import host_of, hostname_of, matches
 
 MAX_URL_LENGTH = 8000  # the least that RFC 9110, 4.1, asks servers to take
 
@@ -55,13 +55,13 @@ class Scope:
     def filtered(self, url: str, page: bool = True) -> str:
         """Patterns that admit are about pages: sitemaps and images need only not be excluded."""
         settings = self._settings
-        if settings.exclude and any(pattern.search(url) for pattern in settings.exclude):
+        if settings.exclude and any(matches(pattern, url) for pattern in settings.exclude):
             return causes.EXCLUDED
-        if page and settings.include and not any(p.search(url) for p in settings.include):
+        if page and settings.include and not any(matches(p, url) for p in settings.include):
             return causes.EXCLUDED
         if page and self._filter is not None:
             # As in Nutch, the first rule that matches decides, and no match refuses.
-            admitted = next((admit for admit, p in self._filter if p.search(url)), False)
+            admitted = next((admit for admit, p in self._filter if matches(p, url)), False)
             return "" if admitted else causes.EXCLUDED
         return ""
 
@@ -104,4 +104,6 @@ def read_url_filter(path: Path) -> list[tuple[bool, re.Pattern[str]]]:
             rules.append((line[0] == "+", re.compile(pattern, re.I if folds else 0)))
         except (re.error, RecursionError, OverflowError) as error:
             raise ConfigError(f"{path}, line {number}: not a regular expression: {error}") from None
+    if not rules:
+        raise ConfigError(f"{path} has no rules, so it would refuse every URL: add the line +.")
     return rules
