@@ -76,6 +76,12 @@ def test_robots_directives(meta, header, noindex, nofollow):
     assert (doc.noindex, doc.nofollow) == (noindex, nofollow)
 
 
+def test_noarchive():
+    assert read_html("<meta name=robots content=NOARCHIVE>").noarchive
+    assert read_html("", robots="nocache").noarchive
+    assert not read_html("", robots="otherbot: noarchive").noarchive
+
+
 def test_a_query_is_sent_in_the_encoding_of_its_page():
     doc = read_html('<meta charset=gb2312><a href="海?q=海&#128512;#海">堃</a>'.encode("gbk"))
     assert targets(doc) == ["/dir/%E6%B5%B7?q=%BA%A3%26%23128512%3B"]

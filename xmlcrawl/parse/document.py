@@ -48,6 +48,7 @@ def make_document(
         canonical=reading.canonical.strip() and resolve(reading.canonical),
         noindex="noindex" in robots or "none" in robots,
         nofollow="nofollow" in robots or "none" in robots,
+        noarchive="noarchive" in robots or "nocache" in robots,
         leads=_distinct(map(resolve, reading.leads)) if reading.leads else (),
         assets=_distinct(map(resolve, filter(str.strip, reading.assets))) if assets else (),
         resources=tuple(resources),

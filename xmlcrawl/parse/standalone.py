@@ -61,7 +61,7 @@ def _attributes(element: Element, live: bool) -> str:
 
 def document_as_html(document: Document) -> str:
     """For a page that nothing can render: its title, text and links."""
-    robots = [word for word in ("noindex", "nofollow") if getattr(document, word)]
+    robots = [word for word in ("noindex", "nofollow", "noarchive") if getattr(document, word)]
     metas = {"description": document.description, "robots": ", ".join(robots)}
     links = [(link.url, link.anchor, link.nofollow) for link in document.links]
     links += ((url, "", False) for url in document.leads if document.method == "sitemap")
