@@ -40,6 +40,7 @@ def test_pages_sent_at_once_share_one_fetch_under_the_delay(serve, start_service
     ("meta", "header", "title", "anchors", "robots"),
     [
         ("all", "", "T", ["open"], None),
+        ("noarchive", "", "T", ["open"], None),
         ("NOINDEX", "", "", ["open"], "noindex"),
         ("nofollow", "", "T", [], "nofollow"),
         ("none", "", "", [], "noindex,nofollow"),
@@ -59,6 +60,7 @@ def test_robots_directives_act_as_in_parse_html(
     assert (page["title"], bool(page["text"])) == (title, bool(title))
     assert [anchor for _, anchor in page["outlinks"]] == anchors
     assert page["metadata"].get("robots") == robots
+    assert page["metadata"].get("caching.forbidden") == ("content" if meta == "noarchive" else None)
 
 
 def test_a_stylesheet_that_cannot_ever_be_had_leaves_the_page_to_nutch(serve, start_service):

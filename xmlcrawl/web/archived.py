@@ -9,7 +9,6 @@ from xmlcrawl.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from xmlcrawl.parse import Explanation
-    from xmlcrawl.web.readable import Readable
 
 
 class Archived:
@@ -19,7 +18,7 @@ class Archived:
         self._lock = threading.Lock()
         self._sandbox: Sandbox | None = None
 
-    def readable(self, folder: Path, url: str, copies: str, images: str) -> "Readable":
+    def readable(self, folder: Path, url: str, copies: str, images: str) -> str:
         """`copies` and `images` are the addresses to which a quoted URL is appended."""
         return self._call("readable", folder, url, copies, images)  # type: ignore[no-any-return]
 

@@ -29,6 +29,8 @@ def go() -> AnyResponse:
 def copy() -> str:
     crawl = asked_crawl()
     entry = _indexed(crawl, request.args.get("url", ""))
+    if entry.document.noarchive:
+        abort(404, _("This page asks search engines not to show a stored copy."))
     url = entry.document.url
     copies = url_for(".copy", crawl=crawl.name) + "&url="
     images = url_for(".image", crawl=crawl.name, page=url) + "&url="
@@ -37,14 +39,12 @@ def copy() -> str:
             readable = services().archived.readable(crawl.folder, url, copies, images)
     except XmlcrawlError:  # it could not be rendered, so its text must do
         readable = None
-    if readable and readable.withheld:
-        abort(404, _("This page asks search engines not to show a stored copy."))
     return render_template(
         "copy.html",
         crawls=services().crawls.searchable(),
         crawl=crawl,
         entry=entry,
-        html=readable and readable.html,
+        html=readable,
         most=MAX_TEXT_SHOWN,
     )
 

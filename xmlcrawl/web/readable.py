@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 import nh3
-from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from xmlcrawl.crawler.folders import Folders
@@ -40,11 +39,6 @@ _cleaner = nh3.Cleaner(
 )
 
 
-class Readable(Struct, frozen=True):
-    html: str
-    withheld: bool = False  # the page says noarchive
-
-
 class Targets:
     """Where the links and images of one stored page lead."""
 
@@ -72,11 +66,6 @@ class Targets:
     def _chain(self, url: str) -> Iterator[Row]:
         """A local file has many spellings, and the store knows one."""
         return self._store.chain((self._folders.holds(url) and self._folders.canonical(url)) or url)
-
-
-def forbids_copies(html: str, robots_header: str) -> bool:
-    metas = LexborHTMLParser(html).css("meta[name=robots i], meta[name=xmlcrawl i]")
-    return "noarchive" in " ".join([robots_header, *(_get(m, "content") for m in metas)]).lower()
 
 
 def sanitised(html: str, encoding: str, targets: Targets) -> str:

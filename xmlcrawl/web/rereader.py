@@ -13,7 +13,7 @@ from xmlcrawl.jobs.asking import all_seeds
 from xmlcrawl.parse import Explanation, PageReader, Rendered
 from xmlcrawl.store import Store
 from xmlcrawl.store.report import progress
-from xmlcrawl.web.readable import Readable, Targets, forbids_copies, sanitised
+from xmlcrawl.web.readable import Targets, sanitised
 from xmlcrawl.web.sections import in_sections
 
 
@@ -36,7 +36,7 @@ class Rereader:
     def __init__(self) -> None:
         self._jobs: LRUCache[tuple[str, float], _Job] = LRUCache(8)
 
-    def readable(self, folder: Path, url: str, copies: str, images: str) -> Readable:
+    def readable(self, folder: Path, url: str, copies: str, images: str) -> str:
         with Store(folder) as store:
             entry, original = store.entry(url), store.original(url)
             if entry is None:
@@ -44,8 +44,6 @@ class Rereader:
             indexed, job = entry.document, self._job(store)
             page = job.reader.html(original, store.resources)
             assert isinstance(page, Rendered)  # the archive answers for every URL
-            if forbids_copies(page.html, original.robots):
-                return Readable("", withheld=True)
             html = page.html
             if indexed.method == "text":
                 text = html_to_unicode(original.content_type, original.body, url=url)[1]
@@ -54,7 +52,7 @@ class Rereader:
             if not (faithful and (page.exact or indexed.method == "text")):
                 html = in_sections(indexed)
             targets = Targets(store, job.folders, indexed, copies, images)
-            return Readable(sanitised(html, page.encoding, targets))
+            return sanitised(html, page.encoding, targets)
 
     def explain(self, folder: Path, url: str) -> Explanation:
         with Store(folder) as store:
