@@ -24,8 +24,10 @@ bench: .venv/installed-dev
 
 .venv/installed: pyproject.toml | .venv/bin/python
 	$(RUN) pip install --quiet --editable .
+	@$(RUN) compileall -q xmlcrawl
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/bin/python
 	$(RUN) pip install --quiet --editable ".[dev]"
+	@$(RUN) compileall -q xmlcrawl
 	@touch .venv/installed $@

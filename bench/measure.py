@@ -1,6 +1,8 @@
 """Run a command, and measure it together with every process that it starts."""
 
+import compileall
 import contextlib
+import functools
 import resource
 import statistics
 import subprocess
@@ -21,7 +23,14 @@ class Cost(NamedTuple):
     memory: float  # MB: the peak of the processes' summed resident sizes, sampled
 
 
+@functools.cache
+def _compile() -> None:
+    """As pip does for an installed package, and has done for the peers."""
+    compileall.compile_dir(Path(__file__).parent.parent / "xmlcrawl", quiet=1)
+
+
 def xmlcrawl(*args: object) -> list[object]:
+    _compile()
     return [Path(sys.executable).with_name("xmlcrawl"), *args]
 
 

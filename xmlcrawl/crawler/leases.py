@@ -21,7 +21,7 @@ from xmlcrawl.crawler.supplies import OUTAGE, Supplies
 from xmlcrawl.model import Response
 from xmlcrawl.store import Row, Writer
 
-TASKS_A_REQUEST = 4  # a batch holds this many URLs for each request that it may have in flight
+TASKS_A_REQUEST = 8  # a batch holds this many URLs for each request that it may have in flight
 PARSE_TASKS = 64
 PARSE_BYTES = 4_000_000
 

@@ -32,7 +32,7 @@ def repeats(url: str) -> bool:
 
 def wording(text: str) -> int:
     """The same for texts that differ only in their numbers."""
-    return zlib.crc32(text.encode().translate(None, b"0123456789 "))
+    return zlib.crc32(text.encode().translate(None, b"0123456789"))
 
 
 class Barrenness:

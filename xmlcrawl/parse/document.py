@@ -10,7 +10,6 @@ from xmlcrawl.parse.reading import Reading
 MAX_LABEL = 2000  # characters of a title, a heading or an anchor
 MAX_PROBLEMS = 20
 
-_SPACES = re.compile("  +")
 _ROBOTS_WORD = re.compile(r"([\w-]+)(\s*:)?")
 _DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
 
@@ -65,7 +64,7 @@ def tidy(text: str) -> str:
         return text
     for space in "\n\t\r\f\xa0\u3000\0":
         text = text.replace(space, " ")
-    return _SPACES.sub(" ", text).strip()
+    return " ".join(filter(None, map(str.strip, text.split("  "))))
 
 
 def _label(text: str) -> str:

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from xmlcrawl.errors import StoreError
 from xmlcrawl.store import schema
 from xmlcrawl.store.archive import Appender
+from xmlcrawl.store.checkpoints import Checkpointer
 from xmlcrawl.store.job import Job
 from xmlcrawl.store.reader import Store
 from xmlcrawl.store.rows import Role, Row, Stored, fingerprint
@@ -55,9 +56,11 @@ class Writer(Store):
             super().__init__(folder)
             self.db.executescript(
                 "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000;"
-                "PRAGMA wal_autocheckpoint = 4000; BEGIN"
+                # The log can only start over after a checkpoint of the writer's own: at 160 MB.
+                "PRAGMA wal_autocheckpoint = 20000; BEGIN"
             )
             self._appender = Appender(self.archive, self.meta("archive", (1, 0)))
+            self._checkpointer = Checkpointer(schema.connect(folder))
         except filelock.Timeout:
             raise StoreError(
                 f"{folder} is in use by another xmlcrawl: wait for it, or choose another --dir"
@@ -73,11 +76,13 @@ class Writer(Store):
         self.set_meta("archive", (self._appender.number, self._appender.length))
         self.db.execute("COMMIT")
         self.db.execute("BEGIN")
+        self._checkpointer.request()
 
     def close(self) -> None:
         """What was not committed is dropped."""
         with contextlib.suppress(OSError):
             self._appender.close()
+        self._checkpointer.close()
         super().close()
         self._lock.release()
 
