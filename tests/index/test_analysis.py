@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xmlcrawl.index.analysis import GAP, MAX_TERM_CHARS, spans, terms
+from xmlcrawl.index.analysis import GAP, MAX_TERM_CHARS, spans, terms, words
 from xmlcrawl.index.query import phrase_of
 from xmlcrawl.index.snippet import snippet
 
@@ -37,9 +37,8 @@ def test_a_term_is_cut_at_the_limit():
 
 @given(st.text(st.characters()))
 def test_both_engines_part_the_terms_as_we_do(text):
-    analysed = terms(text)
-    assert analysed.split() == [term for term in analysed.split(" ") if term]
-    assert all(len(term) <= MAX_TERM_CHARS and term.encode() for term in analysed.split())
+    for analysed in (words(text), terms(text)):
+        assert analysed.split() == [term for term in analysed.encode().decode().split(" ") if term]
 
 
 @given(TEXTS)

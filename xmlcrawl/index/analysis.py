@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 
 import Stemmer
 
-VERSION = f"2-{Stemmer.version()}"  # an index that holds another version's terms is made again
+VERSION = f"3-{Stemmer.version()}"  # an index that holds another version's terms is made again
 MAX_TERM_CHARS = 100
 GAP = "_"  # the term for punctuation between unspaced characters: 其中，国家 does not hold 中国
 BREAK = f" {GAP} {GAP} "  # no phrase matches across this
@@ -30,6 +30,8 @@ _UNSPACED = HAN + KANA + HANGUL + _THAI_LAO_MYANMAR_KHMER
 _RUN = re.compile(f"([{_UNSPACED}]+)")
 _PIECE = re.compile(f"([{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?)|[^\\s{_UNSPACED}]+")
 _WORD = re.compile(r"(?<![^ +#])[a-z](?:\+\+|#(?![^ +#]))|[^ +#]+")  # C++ and C# are not C
+_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_SIGNS = re.compile("[+#]+")
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f]")
 _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # the soft hyphen and the joiners
 _UNDECOMPOSED = str.maketrans(
@@ -60,17 +62,26 @@ class _Memo(dict[K, V], Generic[K, V]):
 
 
 def terms(text: str) -> str:
-    """The terms of `text`, with one or more spaces between them."""
+    """The terms of `text`, with a space between them."""
+    return " ".join(map(_stems.__getitem__, words(text).split()))
+
+
+def stem(word: str) -> str:
+    return _stem_word(word[:MAX_TERM_CHARS])
+
+
+def words(text: str) -> str:
+    """The words of `text`, folded but not stemmed, with one or more spaces between them."""
     if text.isascii():
-        return _words(text)
+        return _spaced_words(text)
     halfwidth_kana = "\uff9e" in text or "\uff9f" in text
     text = unicodedata.normalize("NFKC" if halfwidth_kana else "NFC", text)
     if not _RUN.search(text):
-        return _words(text)
+        return _spaced_words(text)
     parts = _RUN.split(text.translate(_simplified))
     parts[1::2] = map(" ".join, parts[1::2])
     parts[2:-1:2] = map(_between.__getitem__, parts[2:-1:2])
-    parts[0], parts[-1] = _words(parts[0]), _words(parts[-1])
+    parts[0], parts[-1] = _spaced_words(parts[0]), _spaced_words(parts[-1])
     return " ".join(parts)
 
 
@@ -99,21 +110,26 @@ def _converter(name: str) -> Any:
     return opencc.OpenCC(name)
 
 
-def _words(text: str) -> str:
-    chunks = text.encode(errors="replace").translate(_ASCII).decode().split()
-    return " ".join(map(_stems.__getitem__, chunks))
+def _spaced_words(text: str) -> str:
+    if not text.isascii():
+        text = _FOREIGN.sub(lambda run: run[0].translate(_folded), text)
+    text = text.encode().translate(_ASCII).decode()
+    return _SIGNS.sub(_suffix, text) if "+" in text or "#" in text else text
 
 
-def _stem_chunk(chunk: str) -> str:
-    if chunk.isascii() and chunk.isalnum():
-        stem = _stem(chunk[:MAX_TERM_CHARS])
-        return chunk if stem == chunk else stem  # one object less to keep, and to fetch from memory
-    words = _WORD.findall(chunk.translate(_folded))
-    return " ".join([_stem(word[:MAX_TERM_CHARS]) for word in words])
+def _suffix(signs: re.Match[str]) -> str:
+    """The ++ of C++ and the # of C# stay."""
+    word = _WORD.match(signs.string, signs.start() - 1) if signs.start() else None
+    return f"{word[0][1:] if word else ''} "
+
+
+def _shared_stem(word: str) -> str:
+    found = stem(word)
+    return word if found == word else found  # one object less to keep, and to fetch from memory
 
 
 # Without its cache a stemmer runs no Python code, so threads cannot meet inside it.
-_stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+_stem_word: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
 
 
 def _fold(code: int) -> str:
@@ -147,7 +163,7 @@ def _simplify(code: int) -> str:
 
 def _between_runs(text: str) -> str:
     """White space alone is no gap, since source files wrap their lines in mid-word."""
-    return _words(text).strip() or (GAP if text.strip(" \t\r\n" + _INVISIBLE) else "")
+    return _spaced_words(text).strip() or (GAP if text.strip(" \t\r\n" + _INVISIBLE) else "")
 
 
 def _piece_spans(piece: str) -> tuple[tuple[str, int, int], ...]:
@@ -158,7 +174,7 @@ def _piece_spans(piece: str) -> tuple[tuple[str, int, int], ...]:
     ends = [*places[1:], len(piece)]  # a dropped accent belongs to the letter before it
     return tuple(
         (
-            _stem(word[0][:MAX_TERM_CHARS]),
+            stem(word[0]),
             places[word.start()],
             max(ends[word.end() - 1], places[word.end() - 1] + 1),
         )
@@ -166,7 +182,7 @@ def _piece_spans(piece: str) -> tuple[tuple[str, int, int], ...]:
     )
 
 
-_stems = _Memo(_stem_chunk)
+_stems = _Memo(_shared_stem)
 _folded = _Memo(_fold)
 _simplified = _Memo(_simplify)
 _between = _Memo(_between_runs)

@@ -15,13 +15,16 @@ import msgspec
 import tantivy
 
 from xmlcrawl.errors import SearchError
+from xmlcrawl.index.analysis import words
 from xmlcrawl.index.chinese import Segmenter
 from xmlcrawl.index.page import EXACT_FIELDS, FORMAT, TEXT_FIELDS, Page, exact_terms, index_terms
 from xmlcrawl.index.results import FACETS
 from xmlcrawl.store import Change, Store
 
 FOLDER = "index"
-_HEAP_BYTES = 40_000_000
+_HEAP_BYTES = 48_000_000
+# tantivy queues up to 10,000 documents of any size; only a commit waits for it to take them.
+_UNCOMMITTED_CHARS = 24_000_000
 
 
 class Damaged(SearchError):
@@ -76,6 +79,7 @@ class EmbeddedSink:
             self._state = state or self._create(store.identity)
             self._writer = open_index(folder, self._state).writer(_HEAP_BYTES, 1)
         self.position = self._state.position
+        self._uncommitted = 0
 
     def apply(self, changes: list[Change]) -> None:
         with guarded(self._folder):
@@ -84,18 +88,22 @@ class EmbeddedSink:
                 if entry := change.entry:
                     page, document = Page.of(entry), tantivy.Document()
                     document.add_integer("id", change.id)
-                    for name, text in index_terms(entry, page, self._segmenter).items():
+                    for name, text in index_terms(entry, page, self._segmenter, words).items():
                         document.add_text(name, text)
+                        self._uncommitted += len(text)
                     for name, values in exact_terms(entry, page).items():
                         for value in values:
                             document.add_text(name, value)
                     self._writer.add_document(document)
         self.position = changes[-1].number
+        if self._uncommitted > _UNCOMMITTED_CHARS:
+            self.commit()
 
     def commit(self) -> None:
         with guarded(self._folder):
             self._writer.commit()
             self._save(msgspec.structs.replace(self._state, position=self.position))
+        self._uncommitted = 0
 
     def check(self) -> None:
         """Damage shows when the index is opened or read."""

@@ -14,7 +14,8 @@ from xmlcrawl.index import embedded
 from xmlcrawl.index.chinese import Segmenter
 from xmlcrawl.index.embedded import Damaged, EmbeddedSink, State, guarded
 from xmlcrawl.index.feed import Feed
-from xmlcrawl.index.page import Page
+from xmlcrawl.index.forms import Forms, exactly
+from xmlcrawl.index.page import PROSE_FIELDS, Page
 from xmlcrawl.index.plan import Fixed, Found, Match, Plan
 from xmlcrawl.index.results import FACETS, MAX_FACET_VALUES
 from xmlcrawl.store import Store
@@ -32,7 +33,7 @@ class EmbeddedBackend:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._lock = threading.Lock()  # for the store and the fields below; not held to search
         self._store = Store(folder)
-        self._opened: tuple[State, tantivy.Index] | None = None
+        self._opened: tuple[State, Forms] | None = None
         self._sources: Sources | None = None
 
     def find(self, plan: Plan, offset: int, limit: int, facets: bool) -> Found:
@@ -58,12 +59,12 @@ class EmbeddedBackend:
                 self._scratch.cleanup()
 
     def _find(
-        self, index: tantivy.Index | None, plan: Plan, offset: int, limit: int, facets: bool
+        self, index: Forms | None, plan: Plan, offset: int, limit: int, facets: bool
     ) -> Found:
         if index is None:
             return Found(0, [], {})
         with guarded(self._folder):
-            searcher, query = index.searcher(), _compile(plan, index.schema)
+            searcher, query = index.searcher, _compile(plan, index)
             # tantivy sets aside room for every hit up to the last that is asked for.
             offset = min(offset, searcher.num_docs)
             result: Any = searcher.search(query, max(limit, 1), offset=offset)
@@ -74,7 +75,7 @@ class EmbeddedBackend:
             entries = self._store.entries(ids)
         return Found(result.count, [Page.of(entries[id]) for id in ids if id in entries], counts)
 
-    def _index(self, rebuild: bool = False) -> tantivy.Index | None:
+    def _index(self, rebuild: bool = False) -> Forms | None:
         """None while a crawl is yet to make it."""
         with self._lock:
             state = embedded.read_state(self._folder, self._store)
@@ -84,11 +85,9 @@ class EmbeddedBackend:
             if state is None:
                 return None
             with guarded(self._folder):
-                if self._opened is None or self._opened[0].generation != state.generation:
-                    self._opened = state, embedded.open_index(self._folder, state)
-                elif self._opened[0] != state:
-                    self._opened[1].reload()
-                    self._opened = state, self._opened[1]
+                if self._opened is None or self._opened[0] != state:
+                    index = embedded.open_index(self._folder, state)
+                    self._opened = state, Forms(index.searcher(), index.schema)
             return self._opened[1]
 
     def _catch_up(self, rebuild: bool) -> None:
@@ -110,18 +109,18 @@ class EmbeddedBackend:
                 Feed(self._store, sink).finish()
 
 
-def _compile(plan: Plan, schema: tantivy.Schema) -> tantivy.Query:
+def _compile(plan: Plan, forms: Forms) -> tantivy.Query:
     if isinstance(plan, Match):
-        if len(plan.phrase) == 1:
-            query = tantivy.Query.term_query(schema, plan.field, plan.phrase[0], "freq")
+        if plan.field in PROSE_FIELDS:
+            query = forms.query(plan.field, plan.phrase)
         else:
-            query = tantivy.Query.phrase_query(schema, plan.field, list(plan.phrase))
+            query = exactly(forms.schema, plan.field, plan.phrase)
         return query if plan.weight == 1 else tantivy.Query.boost_query(query, plan.weight)
     if isinstance(plan, Fixed):
-        return tantivy.Query.const_score_query(_compile(plan.inner, schema), plan.score)
+        return tantivy.Query.const_score_query(_compile(plan.inner, forms), plan.score)
     parts = (Occur.Must, plan.must), (Occur.Should, plan.should), (Occur.MustNot, plan.must_not)
     return tantivy.Query.boolean_query(
-        [(occur, _compile(part, schema)) for occur, plans in parts for part in plans]
+        [(occur, _compile(part, forms)) for occur, plans in parts for part in plans]
     )
 
 

@@ -1,11 +1,12 @@
 """A stored page as both back ends see it: what a hit shows, and the terms that find it."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from xmlcrawl.index import analysis
-from xmlcrawl.index.analysis import BREAK, GAP, HAN, HANGUL, KANA, terms
+from xmlcrawl.index.analysis import BREAK, GAP, HAN, HANGUL, KANA
 from xmlcrawl.index.chinese import Segmenter
 from xmlcrawl.index.query import named_terms
 from xmlcrawl.store import Entry
@@ -13,7 +14,8 @@ from xmlcrawl.store import Entry
 FORMAT = f"1-{analysis.VERSION}"  # raise the first number when `index_terms` changes
 MAX_SITE_DEPTH = 10
 
-TEXT_FIELDS = ("all", "title", "lead", "named", "words")
+PROSE_FIELDS = ("all", "title", "lead")
+TEXT_FIELDS = (*PROSE_FIELDS, "named", "words")
 EXACT_FIELDS = ("host", "type", "language", "category", "site")
 XML = "xml:"  # among the `site` terms of a page that has an XML source
 
@@ -62,22 +64,25 @@ def has_source(entry: Entry) -> bool:
     return entry.document.method not in _NOT_XML
 
 
-def index_terms(entry: Entry, page: Page, segmenter: Segmenter) -> dict[str, str]:
+def index_terms(
+    entry: Entry, page: Page, segmenter: Segmenter, analyse: Callable[[str], str]
+) -> dict[str, str]:
     """The TEXT_FIELDS. `all` decides what matches; the others serve operators and ranking.
 
+    `analyse` makes the PROSE_FIELDS: `terms` for Solr, `words` for the embedded index.
     None is ever empty, because Lucene and tantivy weigh a field that a page lacks differently.
     """
     document = entry.document
     titles = list(dict.fromkeys([document.title, page.title]))
     leads = [document.description, *document.headings, *entry.anchors]
     named = [(name, value) for name, values in document.fields.items() for value in values]
-    title = BREAK.join(map(terms, titles))
-    lead = BREAK.join([title, *map(terms, leads)])
+    title = BREAK.join(map(analyse, titles))
+    lead = BREAK.join([title, *map(analyse, leads)])
     rest = [document.content, document.keywords, *(value for _, value in named)]
     # Segmenting whole bodies would double the cost of a Chinese page.
     opening = " ".join([*titles, *leads, document.content[:_OPENING_CHARS]])[:_SEGMENTED_CHARS]
     return {
-        "all": BREAK.join([lead, *map(terms, rest)]),
+        "all": BREAK.join([lead, *map(analyse, rest)]),
         "title": f"{title} {GAP}",
         "lead": lead,
         "named": "".join(" ".join(named_terms(*pair)) + BREAK for pair in named) or GAP,

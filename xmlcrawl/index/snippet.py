@@ -21,7 +21,7 @@ def snippet(texts: list[str], phrases: list[Phrase]) -> str:
     for promise, candidate, (start, end) in _blocks(texts, list(map(_hint, needles))):
         if best > 0 and promise <= best:
             break
-        shown = f" {' '.join(terms(candidate[start:end]).split())} "
+        shown = f" {terms(candidate[start:end])} "
         if (count := sum(needle in shown for needle in needles)) > best:
             best, text, place = count, candidate, (start, end)
             if best == len(needles):

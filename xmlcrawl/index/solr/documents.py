@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from xmlcrawl.index.analysis import terms
 from xmlcrawl.index.chinese import Segmenter
 from xmlcrawl.index.page import TEXT_FIELDS, Page, exact_terms, index_terms
 from xmlcrawl.store import Entry
@@ -24,7 +25,7 @@ def solr_name(field: str) -> str:
 
 def document_of(entry: Entry, segmenter: Segmenter) -> dict[str, Any]:
     page = Page.of(entry)
-    searched = index_terms(entry, page, segmenter) | exact_terms(entry, page)
+    searched = index_terms(entry, page, segmenter, terms) | exact_terms(entry, page)
     document: dict[str, Any] = {solr_name(name): value for name, value in searched.items()}
     for name, values in page.fields.items():
         document.setdefault("field_" + re.sub(r"\W", "_", name), []).extend(values)

@@ -35,7 +35,7 @@ def first_match(path: Path, outline: Outline) -> int | None:
 class _Matcher:
     def __init__(self, outline: Outline) -> None:
         self._outline, self._nodes = outline, outline.nodes
-        self._terms = functools.cache(lambda i: f" {' '.join(terms(outline.text_of(i)).split())} ")
+        self._terms = functools.cache(lambda i: f" {terms(outline.text_of(i))} ")
 
     def down(self, start: set[int], step: Step) -> set[int]:
         above, reached = set(start), set()
