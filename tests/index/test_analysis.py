@@ -31,6 +31,11 @@ def test_every_form_of_a_chinese_character_is_one_term():
     assert phrase_of("說著衞⽂") == phrase_of("説着衛文") == phrase_of("说着卫文")
 
 
+@given(TEXTS | st.text())
+def test_a_long_text_folds_as_a_short_one_does(text):
+    assert phrase_of(text + " " * 1000) == phrase_of(text)
+
+
 def test_a_term_is_cut_at_the_limit():
     assert phrase_of("7" * (MAX_TERM_CHARS + 1)) == ("7" * MAX_TERM_CHARS,)
 

@@ -94,7 +94,13 @@ def edit_state(**changes):
 
 
 def spoil(pattern, how):
-    return lambda index: [path.write_bytes(how(path.read_bytes())) for path in index.glob(pattern)]
+    def edit(index):
+        for path in list(index.glob(pattern)):
+            data = path.read_bytes()
+            path.unlink()  # a thread of tantivy's may have it mapped still
+            path.write_bytes(how(data))
+
+    return edit
 
 
 MISHAPS = {

@@ -78,8 +78,8 @@ def words(text: str) -> str:
     text = unicodedata.normalize("NFKC" if halfwidth_kana else "NFC", text)
     if not _RUN.search(text):
         return _spaced_words(text)
-    parts = _RUN.split(text.translate(_simplified))
-    parts[1::2] = map(" ".join, parts[1::2])
+    parts = _RUN.split(simplify(text))
+    parts[1::2] = [run.replace("", " ") for run in parts[1::2]]
     parts[2:-1:2] = map(_between.__getitem__, parts[2:-1:2])
     parts[0], parts[-1] = _spaced_words(parts[0]), _spaced_words(parts[-1])
     return " ".join(parts)
@@ -100,7 +100,17 @@ def has_unspaced(text: str) -> bool:
 
 def simplify(text: str) -> str:
     """Unspaced characters as the index holds them; the others as they are."""
-    return text.translate(_simplified)
+    if len(text) < 1000:
+        return text.translate(_simplified)
+    return _variants().sub(lambda run: run[0].translate(_simplified), text)
+
+
+@functools.cache
+def _variants() -> re.Pattern[str]:
+    """Finds what `simplify` may change. It is slow to make, but skips Simplified text quickly."""
+    common = map(chr, range(0x4E00, 0xA000))
+    same = "".join(char for char in common if _simplified[ord(char)] == char)
+    return re.compile(f"[^\0-\u0dff\u2000-\u206f\u3000-\u3004\uff01-\uff5e{same}]+")
 
 
 @functools.cache

@@ -22,9 +22,10 @@ from xmlcrawl.index.results import FACETS
 from xmlcrawl.store import Change, Store
 
 FOLDER = "index"
-_HEAP_BYTES = 48_000_000
+_HEAP_BYTES = 40_000_000
 # tantivy queues up to 10,000 documents of any size; only a commit waits for it to take them.
-_UNCOMMITTED_CHARS = 24_000_000
+# It merges eight such segments at a time, and maps them all into memory to do so.
+_UNCOMMITTED_CHARS = 16_000_000
 
 
 class Damaged(SearchError):
@@ -81,7 +82,7 @@ class EmbeddedSink:
         self.position = self._state.position
         self._uncommitted = 0
 
-    def apply(self, changes: list[Change]) -> None:
+    def apply(self, changes: list[Change]) -> bool:
         with guarded(self._folder):
             for change in changes:
                 self._writer.delete_documents_by_term("id", change.id)
@@ -96,8 +97,7 @@ class EmbeddedSink:
                             document.add_text(name, value)
                     self._writer.add_document(document)
         self.position = changes[-1].number
-        if self._uncommitted > _UNCOMMITTED_CHARS:
-            self.commit()
+        return self._uncommitted > _UNCOMMITTED_CHARS
 
     def commit(self) -> None:
         with guarded(self._folder):

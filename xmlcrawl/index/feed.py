@@ -15,7 +15,8 @@ class Sink(Protocol):
 
     position: int  # the last change applied; the sink may set it back to be sent them again
 
-    def apply(self, changes: list[Change]) -> None: ...
+    def apply(self, changes: list[Change]) -> bool:
+        """True when it holds so much that it needs a commit."""
 
     def commit(self) -> None:
         """Make what was applied durable and searchable."""
@@ -44,12 +45,11 @@ class Feed:
     def _advance(self) -> bool:
         """Apply a batch. False when there was none."""
         changes = self._store.changes(self._sink.position, _BATCH)
-        if changes:
-            self._sink.apply(changes)
-            self._pending = True
+        full = bool(changes) and self._sink.apply(changes)
+        self._pending |= bool(changes)
         # Each commit leaves a segment to be merged, and a merge costs more as the index grows.
         interval = min(1 + self._sink.position / 1000, _SLOWEST_COMMIT_SECONDS)
-        if time.monotonic() - self._committed > interval:
+        if full or time.monotonic() - self._committed > interval:
             self._commit()
         return bool(changes)
 

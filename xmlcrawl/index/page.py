@@ -20,8 +20,8 @@ EXACT_FIELDS = ("host", "type", "language", "category", "site")
 XML = "xml:"  # among the `site` terms of a page that has an XML source
 
 _NOT_XML = ("html", "text", "pdf")
-_OPENING_CHARS = 200
-_SEGMENTED_CHARS = 600
+_OPENING_CHARS = 80
+_SEGMENTED_CHARS = 400
 _URL = re.compile(r"[^/]*//(?:[^/?]*@)?(?P<host>\[[^]]*]|[^/:?]*)(?P<port>:\d+)?(?P<path>[^?]*)")
 _SCRIPTS = {"ja": re.compile(f"[{KANA}]"), "ko": re.compile(f"[{HANGUL}]")}
 _SCRIPTS["zh"] = re.compile(f"[{HAN}]")
@@ -128,6 +128,6 @@ def _language(declared: str, content: str) -> str:
     sample = content[:500]
     if not sample.isascii():
         for language, script in _SCRIPTS.items():
-            if len(script.findall(sample)) * 8 > len(sample):
+            if len(script.findall(sample, 0, 200)) * 8 > min(len(sample), 200):
                 return language
     return "en" if len(_ENGLISH.intersection(sample.lower().split())) >= 2 else ""

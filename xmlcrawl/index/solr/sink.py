@@ -37,7 +37,7 @@ class SolrSink:
         self.position = 0 if rebuild else reached
         self._sources = Sources(store.folder)
 
-    def apply(self, changes: list[Change]) -> None:
+    def apply(self, changes: list[Change]) -> bool:
         new = [change for change in changes if self._held.pop(change.url, 0) != change.number]
         for change in new:
             self._refused.pop(change.url, None)
@@ -55,6 +55,7 @@ class SolrSink:
         # A page whose new version was refused must not be found by its old one.
         self._core.delete([each.url for each in new if not each.entry or each.url in self._refused])
         self.position = changes[-1].number
+        return False
 
     def commit(self) -> None:
         self._core.solr.commit()
