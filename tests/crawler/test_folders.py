@@ -13,7 +13,7 @@ def folder(tmp_path):
         "index.xml": xml('<d><title>home</title><loc href="子 目录/a+b%231.xml">a</loc></d>'),
         "子 目录/a+b#1.xml": xml('<d><title>sub</title><loc href="../">up</loc></d>', "/s.xsl"),
         "orphan.html": page("orphan", "../secret.xml", "link.xml"),
-        "index.xml.ko": '<?xml version="1.0"?>' + xml("<d><title>korean</title></d>"),
+        "index.xml.tr": '<?xml version="1.0"?>' + xml("<d><title>turkish</title></d>"),
         "code.py": "print()",
         ".git/x.xml": "<d>hidden</d>",
         "../secret.xml": "<d>confidential</d>",
@@ -31,14 +31,14 @@ def titles(crawl):
 
 def test_every_page_is_read_once_and_changes_are_followed(folder):
     run("crawl", ".", cwd=folder)
-    assert titles(folder / "crawl") == ["home", "korean", "orphan", "sub"]
+    assert titles(folder / "crawl") == ["home", "orphan", "sub", "turkish"]
     (folder / "orphan.html").unlink()
     (folder / "new.html").write_text(page("new"))
     (folder / "s.xsl").write_text(xsl(ROOT.replace("<title>", "<title>My "), LOC))
     run("crawl", cwd=folder)
-    assert titles(folder / "crawl") == ["My home", "My korean", "My sub", "new"]
+    assert titles(folder / "crawl") == ["My home", "My sub", "My turkish", "new"]
     run("reindex", cwd=folder)
-    assert titles(folder / "crawl") == ["My home", "My korean", "My sub", "new"]
+    assert titles(folder / "crawl") == ["My home", "My sub", "My turkish", "new"]
 
 
 def test_a_base_url_names_the_pages_and_is_never_asked(folder, tmp_path, serve):

@@ -66,7 +66,7 @@ class Folders:
                 return Capture.of(url, now, b"HTTP/1.1 404 Not Found", [], b"")
             info = path.stat()
             fields = {
-                "Content-Type": mimetypes.guess_type(path.name)[0] or "application/octet-stream",
+                "Content-Type": _media_type(path),
                 "ETag": f'"{info.st_mtime_ns:x}-{info.st_size:x}"',
                 "Last-Modified": formatdate(info.st_mtime, usegmt=True),
             }
@@ -108,6 +108,13 @@ class Folders:
         path = Path(os.path.normpath(path))
         at, root = next(pair for pair in self._roots.items() if path.is_relative_to(pair[1]))
         return join_path(at, path.relative_to(root).as_posix())
+
+
+def _media_type(path: Path) -> str:
+    """In `index.xml.es`, the last suffix is a language and not ECMAScript."""
+    if ".xml" in path.suffixes[-2:-1] and len(path.suffix) == 3:
+        return "application/xml"
+    return mimetypes.guess_type(path.name)[0] or "application/octet-stream"
 
 
 def _is_page(path: Path) -> bool:
