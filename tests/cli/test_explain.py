@@ -5,7 +5,9 @@ import json
 import pytest
 
 from tests.sites import LOC, ROOT, Answer, template, xml, xsl
+from xmlcrawl.cli.explain import print_vocabulary
 from xmlcrawl.cli.main import main
+from xmlcrawl.parse.vocabulary import Entry, Vocabulary
 
 PAGE = xml(
     '<r><title>Docks</title> <p>a <loc href="b.xml">[red]on\x9b</loc></p><memo>off</memo></r>',
@@ -95,3 +97,11 @@ def test_with_no_stylesheet_there_is_a_shipped_rule_to_write_or_none(explain, se
     assert "no stylesheet" in explain(site.origin + "/a.xml", "--write-rule", rule, code=1)
     explain(site.origin + "/b.xml", "--write-rule", rule)
     assert rule.read_text().startswith("# TEI")
+
+
+def test_a_long_vocabulary_is_cut_to_the_simplest_rows_of_every_role(capsys):
+    links = [Entry("x" * n, "link", "@href", "s.xsl", n) for n in range(60, 0, -1)]
+    print_vocabulary(Vocabulary("s.xsl", (*links, Entry("y" * 70, "title", ".", "s.xsl", 99))))
+    out = capsys.readouterr().out
+    assert all(words in out for words in ("s.xsl:1\n", "s.xsl:99", "and 21 more"))
+    assert "s.xsl:60" not in out

@@ -2,11 +2,14 @@
 
 import argparse
 import functools
+import itertools
 import posixpath
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import get_args
 
 from msgspec.structs import replace
 from rich.console import Console
@@ -22,7 +25,7 @@ from xmlcrawl.files import read_text
 from xmlcrawl.library import XSLParser
 from xmlcrawl.model import Document
 from xmlcrawl.parse.results import Explanation
-from xmlcrawl.parse.vocabulary import Vocabulary
+from xmlcrawl.parse.vocabulary import Role, Vocabulary
 
 SHOWN_ROWS = 40  # of each list; --json has them all
 SHOWN_TEXT = 600
@@ -82,7 +85,12 @@ def print_vocabulary(vocabulary: Vocabulary) -> None:
         (e.pattern, e.role, e.value, f"{e.file.removeprefix(folder)}:{e.line}")
         for e in vocabulary.entries
     ]
-    _print_rows(rows, ("pattern", "role", "value", "evidence"), most=None)
+    if len(rows) > SHOWN_ROWS:  # the simplest of each role take turns, so that every role is seen
+        places: dict[str, Iterator[int]] = defaultdict(itertools.count)
+        rows.sort(key=lambda row: len(row[0] + row[2]))
+        rows.sort(key=lambda row: next(places[row[1]]))
+        rows[:SHOWN_ROWS] = sorted(rows[:SHOWN_ROWS], key=lambda row: get_args(Role).index(row[1]))
+    _print_rows(rows, ("pattern", "role", "value", "evidence"))
     for prefix, uri in vocabulary.namespaces.items():
         print(printable(f"  {prefix}: stands for {uri}"))
     if vocabulary.gaps:
@@ -173,13 +181,11 @@ def _print(explanation: Explanation) -> None:
     _print_rows([(link.url, link.anchor) for link in document.links])
 
 
-def _print_rows(
-    rows: Sequence[Iterable[str]], names: Sequence[str] = (), most: int | None = SHOWN_ROWS
-) -> None:
+def _print_rows(rows: Sequence[Iterable[str]], names: Sequence[str] = ()) -> None:
     if not rows:
         return
     table = Table(*names, box=None, show_header=bool(names), padding=(0, 0, 0, 2))
-    for row in rows[:most]:
+    for row in rows[:SHOWN_ROWS]:
         table.add_row(*(Text(printable(cell)) for cell in row))
     for column in table.columns:
         column.overflow = "fold"
@@ -187,5 +193,5 @@ def _print_rows(
     with console.capture() as captured:
         console.print(table)
     print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
-    if most and len(rows) > most:
-        print(f"  and {len(rows) - most:,} more; --json gives all")
+    if len(rows) > SHOWN_ROWS:
+        print(f"  and {len(rows) - SHOWN_ROWS:,} more; --json gives all")

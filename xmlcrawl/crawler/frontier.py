@@ -174,6 +174,9 @@ class Frontier:
         self._store.db.executemany(
             "UPDATE urls SET anchors = ?2 WHERE id = ?1", self._anchors.items()
         )
+        # A page that takes no more anchors need not wait for the others to be indexed with them.
+        full = [id for id, text in self._anchors.items() if text.count("\n") >= MAX_ANCHORS]
+        self._store.log_late_anchors(full)
         self._anchors.clear()
 
     def flush_inlinks(self) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from concurrent.futures import Future
 from typing import Protocol
 
@@ -45,6 +46,8 @@ def start_worker(brief: Brief) -> Sandbox:
 def _worker(brief: Brief) -> object:
     from xmlcrawl.crawler.worker import Worker  # the driver never needs lxml or libcurl
 
+    if sys.platform != "win32":
+        os.nice(5)  # the driver and the index cannot be multiplied, so they go first
     return Worker(brief)
 
 

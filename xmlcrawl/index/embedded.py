@@ -26,6 +26,7 @@ _HEAP_BYTES = 40_000_000
 # tantivy queues up to 10,000 documents of any size; only a commit waits for it to take them.
 # It merges eight such segments at a time, and maps them all into memory to do so.
 _UNCOMMITTED_CHARS = 16_000_000
+_MOST_SEGMENTS = 16
 
 
 class Damaged(SearchError):
@@ -109,8 +110,11 @@ class EmbeddedSink:
         """Damage shows when the index is opened or read."""
 
     def close(self) -> list[str]:
+        """A merge that is under way only makes searches quicker, so a later run may do it."""
         with guarded(self._folder):
-            self._writer.wait_merging_threads()
+            if open_index(self._folder, self._state).searcher().num_segments > _MOST_SEGMENTS:
+                self._writer.wait_merging_threads()
+        del self._writer
         return []
 
     def _create(self, identity: str) -> State:

@@ -19,6 +19,7 @@ from xmlcrawl.mirror.styles import cut_css
 from xmlcrawl.model import Response
 from xmlcrawl.parse.decoding import xml_as_utf8
 from xmlcrawl.parse.media import media_type
+from xmlcrawl.urls import normalise
 
 if TYPE_CHECKING:
     from xmlcrawl.parse import Rendered
@@ -54,6 +55,12 @@ def digest_of(content: bytes) -> str:
 
 def page_of(rendered: "Rendered", response: Response) -> Converted:
     page = _shown(rendered, response)
+    if rendered.rewritten:
+        targets = {normalise(old): normalise(new) for old, new in rendered.rewritten.items()}
+        draft = unpack(page.draft)
+        for reference in draft.references:
+            reference.url = targets.get(reference.url, reference.url)
+        page = _converted(page.media, draft, page.is_page, page.trouble)
     if _FEED.search(response.body, 0, _HEAD_BYTES):  # its subscribers still need the XML
         page.wishes.add((response.url, "source", ""))
     return page

@@ -101,7 +101,13 @@ class PageReader:
         else:
             html = shown if isinstance(shown, str) else shown.decode(errors="replace")
         return Rendered(
-            document, html, shown is not None, outcome.encoding, outcome.stylesheet, xml
+            document,
+            html,
+            shown is not None,
+            outcome.encoding,
+            outcome.stylesheet,
+            xml,
+            outcome.reading.rewritten,
         )
 
     def _source(self, response: Response, supply: Supply) -> Element:

@@ -21,4 +21,5 @@ class Reading(Struct):
     language: str = ""
     robots: list[tuple[str, str]] = []  # the name and content of each meta element
     constant_title: bool = False
+    rewritten: dict[str, str] = {}  # link targets that a rule has changed, and what to
     problems: list[str] = []

@@ -15,6 +15,7 @@ class Rendered(Struct, frozen=True):
     encoding: str = "utf-8"  # that its CSS, scripts and link queries inherit
     stylesheet: str = ""  # the XSL that the page names, even if that is missing or cannot run
     xml: str = ""  # what a browser shows, where that is XML
+    rewritten: dict[str, str] = {}  # link targets in `html` that a rule changes, and what to
 
 
 class Explanation(Struct, frozen=True):

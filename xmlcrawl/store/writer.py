@@ -157,9 +157,10 @@ class Writer(Store):
         self._change += 1
         self.update(id, change=self._change)
 
-    def log_late_anchors(self) -> None:
+    def log_late_anchors(self, ids: list[int] | None = None) -> None:
         """Anchors that came after a page was stored change it, unless its title says the same."""
         late = "fingerprint IS NOT NULL AND length(anchors) > indexed_anchors"
+        late += "" if ids is None else f" AND id IN ({', '.join(map(str, ids))})"
         for id, anchors, title in self.db.execute(
             f"""SELECT id, substr(anchors, indexed_anchors + 1),
             coalesce(json_extract(CAST(json AS TEXT), '$.title'), '')

@@ -1,6 +1,7 @@
 """Reads a page by a rule."""
 
 import copy
+import functools
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -118,8 +119,9 @@ class Reader:
         if self._rewrites:
             page = run.document.docinfo.URL or ""
             base = absolute(page, reading.base)
-            reading.links = [(self._rewritten(h, base, page), a, r) for h, a, r in reading.links]
-            reading.leads = [self._rewritten(href, base, page) for href in reading.leads]
+            rewrite = functools.partial(self._rewritten, base, page, reading.rewritten)
+            reading.links = [(rewrite(href), anchor, rel) for href, anchor, rel in reading.links]
+            reading.leads = list(map(rewrite, reading.leads))
         return reading
 
     def _override(self, page: "_Page", reading: Reading, alone: bool) -> None:
@@ -136,13 +138,13 @@ class Reader:
         if alone or self.matchers["body"] or self.matchers["inline"]:
             reading.text = page.text(page.run.document, not self.matchers["body"])
 
-    def _rewritten(self, href: str, base: str, page: str) -> str:
+    def _rewritten(self, base: str, page: str, changed: dict[str, str], href: str) -> str:
         url = start = absolute(base, href)
         ours = url.split("/", 3)[:3] == page.split("/", 3)[:3]
         for rewrite in self._rewrites:
             if url and (ours or rewrite.any_site):
                 url = rewrite.old.sub(rewrite.to, url)
-        return href if url == start else url
+        return href if url == start else changed.setdefault(start, url)
 
 
 class _Page:
