@@ -45,7 +45,11 @@ def report(shape: str, scores: dict[str, Score], base: float, against: str = "")
     for name, (pages, cost) in scores.items():
         rate = pages / cost.wall
         cells = [shape, name, f"{pages:,}", f"{cost.wall:.1f}", f"{cost.cpu:.1f}"]
-        cells += [f"{cost.memory:.0f}", f"{rate:,.0f}", f"{rate / base:.2f}{against}"]
+        cells += [
+            f"{cost.memory:.0f} ({cost.private:.0f})",
+            f"{rate:,.0f}",
+            f"{rate / base:.2f}{against}",
+        ]
         print("|", " | ".join(cells), "|", flush=True)
 
 
@@ -94,7 +98,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scrapy-only", action="store_true", help="leave out the other peers")
     args = parser.parse_args()
-    print("| shape | crawler | pages | wall s | CPU s | peak MB | pages/s | times Scrapy |")
+    print(
+        "| shape | crawler | pages | wall s | CPU s | peak MB (private) | pages/s | times Scrapy |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     for name in args.shapes or [*SHAPES, *special]:
         special[name](args) if name in special else run_shape(name, args)

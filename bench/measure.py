@@ -21,6 +21,7 @@ class Cost(NamedTuple):
     wall: float
     cpu: float
     memory: float  # MB: the peak of the processes' summed resident sizes, sampled
+    private: float  # the same without mapped files, which the system can drop at any time
 
 
 @functools.cache
@@ -37,14 +38,16 @@ def xmlcrawl(*args: object) -> list[object]:
 def measure(
     command: Sequence[object], output: Path | None = None, codes: Iterable[int] = (0,)
 ) -> Cost:
-    peak, done = 0, threading.Event()
+    peak, private, done = 0, 0, threading.Event()
 
     def sample(root: psutil.Process) -> None:
-        nonlocal peak
+        nonlocal peak, private
         while not done.wait(0.2):
             with contextlib.suppress(psutil.Error):
                 family = [root, *root.children(recursive=True)]
-                peak = max(peak, sum(process.memory_info().rss for process in family))
+                sizes = [process.memory_info() for process in family]
+                peak = max(peak, sum(size.rss for size in sizes))
+                private = max(private, sum(size.rss - getattr(size, "shared", 0) for size in sizes))
 
     with open(output or "/dev/null", "wb") as out, tempfile.TemporaryFile() as errors:
         cpu, began = _children_cpu(), time.perf_counter()
@@ -56,7 +59,7 @@ def measure(
         if process.returncode not in codes:
             errors.seek(0)
             sys.exit(f"{command} failed:\n{errors.read().decode()[-2000:]}")
-    return Cost(wall, _children_cpu() - cpu, peak / 1e6)
+    return Cost(wall, _children_cpu() - cpu, peak / 1e6, private / 1e6)
 
 
 def _children_cpu() -> float:

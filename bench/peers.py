@@ -72,6 +72,7 @@ def nutch(home: str, folder: Path) -> Score:
             "fetcher.parse=true",
             "fetcher.store.content=false",
             "db.ignore.external.links=true",
+            "db.max.outlinks.per.page=-1",
             f"hadoop.tmp.dir={folder / 'tmp'}",
         )
     ]
@@ -85,8 +86,8 @@ def nutch(home: str, folder: Path) -> Score:
         costs.append(measure([program, "updatedb", *options, db, new[0]]))
     measure([program, "readdb", db, "-dump", folder / "dump", "-format", "csv"])
     dump = "".join(path.read_text() for path in (folder / "dump").glob("part*"))
-    wall, cpu, memory = zip(*costs, strict=True)
-    return Score(len(re.findall("db_fetched", dump)), Cost(sum(wall), sum(cpu), max(memory)))
+    wall, cpu, *memory = zip(*costs, strict=True)
+    return Score(len(re.findall("db_fetched", dump)), Cost(sum(wall), sum(cpu), *map(max, memory)))
 
 
 def others(shape: str) -> dict[str, Peer]:
