@@ -67,6 +67,13 @@ def test_robots_txt_is_followed_to_another_host_and_guards_redirects(crawl_of, s
     assert crawl.causes == {causes.ROBOTS: 2}
 
 
+@pytest.mark.parametrize("target", ["/i.html", "/a.html", "/robots.txt", "mailto:a@example.org"])
+def test_a_robots_txt_that_redirects_to_a_page_or_nowhere_bars_nothing(crawl_of, target):
+    crawl = crawl_of(SITE | {"/robots.txt": redirect(target)}).run("/i.html")
+    assert (len(crawl.docs), len(crawl.site.paths)) == (3, 4)
+    assert (len(crawl.run(everything=True).docs), len(crawl.site.paths)) == (3, 4)
+
+
 @pytest.mark.parametrize("status", [429, 500])
 def test_while_robots_txt_is_down_nothing_is_fetched_and_nothing_is_lost(crawl_of, status):
     crawl = crawl_of(SITE).run("/i.html")

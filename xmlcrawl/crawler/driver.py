@@ -22,7 +22,7 @@ from xmlcrawl.crawler.pool import Pool
 from xmlcrawl.crawler.recorder import Recorder
 from xmlcrawl.crawler.scope import Scope
 from xmlcrawl.crawler.seeds import Seed
-from xmlcrawl.crawler.supplies import Supplies
+from xmlcrawl.crawler.supplies import Supplies, holds_rules
 from xmlcrawl.errors import Overrun
 from xmlcrawl.model import Needs
 from xmlcrawl.parse import MAX_RESOURCES
@@ -166,7 +166,7 @@ class Driver:
             self._tries.pop(row.id, None)
             for waiter in self._supplies.settled(row.id):
                 self.hosts.wake(waiter) if isinstance(waiter, str) else self.leases.resume(waiter)
-            if row.role == "robots" or row.priority < -1:
+            if holds_rules(row):
                 self._gate.refresh(row)
 
     def _tidy(self, plan: bool) -> None:

@@ -138,7 +138,8 @@ class Frontier:
     ) -> tuple[int, float, bool]:
         """Take what is better in this route. Returns the row's depth, priority and trust."""
         columns: dict[str, object] = {}
-        promoted = role == "page" and row.role in ("resource", "asset") and not cause
+        promoted = role == "page" and row.role in ("resource", "asset", "robots") and not cause
+        promoted &= not row.url.endswith("/robots.txt")
         depth = route.depth if promoted else min(row.depth, route.depth)
         priority = row.priority if row.failures else min(row.priority, route.priority)
         # A seed that has answered from a public address is not trusted again by being a seed.

@@ -64,7 +64,8 @@ class Gate:
                 return Failure("skipped", causes.PRIVATE, row.detail)
             return Failure("outage", "its robots.txt redirects to a private address", retry=False)
         rules: Rules | Failure
-        if row.failures or row.state == "failed":  # RFC 9309, 2.3.1.4: assume complete disallow
+        # RFC 9309: an outage bars everything (2.3.1.4), and endless redirects nothing (2.3.1.2).
+        if row.failures or row.cause in (causes.UNREADABLE, causes.TOO_LARGE):
             why = row.error or row.cause
             rules = Failure("outage", f"{why} (asking for robots.txt)", retry=False)
         else:
@@ -86,7 +87,9 @@ class Gate:
         where = "url >= ? AND url < ? AND (fingerprint IS NOT NULL OR cause = ?)"
         for row in self._store.scan(where, f"{origin}/", f"{origin}0", causes.ROBOTS):
             if not rules.allows(row.url):
-                self._store.drop(row, state="skipped", cause=causes.ROBOTS, detail="")
+                self._store.drop(
+                    row, state="skipped", cause=causes.ROBOTS, detail="", priority=row.depth
+                )
             elif row.cause == causes.ROBOTS and not self._frontier.refusal_of(row):
                 self._store.update(row.id, queued=True, state="new", cause="")
                 self._hosts.wake(row.host)

@@ -17,7 +17,7 @@ from xmlcrawl.crawler.gate import Gate
 from xmlcrawl.crawler.hosts import Host, Hosts
 from xmlcrawl.crawler.messages import Batch, Failure, Task
 from xmlcrawl.crawler.seeds import Seed
-from xmlcrawl.crawler.supplies import OUTAGE, Supplies
+from xmlcrawl.crawler.supplies import OUTAGE, Supplies, holds_rules
 from xmlcrawl.model import Response
 from xmlcrawl.store import Row, Writer
 
@@ -85,9 +85,7 @@ class Leases:
             wanted = 1 if host.gap else slots * TASKS_A_REQUEST
             rows: list[Row] = []
             for row in self._candidates("host = ? AND queued", "priority", wanted, (), host.name):
-                verdict = (
-                    row.role == "robots" or self._folders.holds(row.url) or self._gate.check(row)
-                )
+                verdict = holds_rules(row) or self._folders.holds(row.url) or self._gate.check(row)
                 if verdict is False:
                     break
                 if host.gap and (rows or host.busy or host.ready_at > time.monotonic()):

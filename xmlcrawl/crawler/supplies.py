@@ -19,6 +19,11 @@ _PRIORITY = {"robots": -2, "resource": -1}
 _CACHE_BYTES = 16_000_000
 
 
+def holds_rules(row: Row) -> bool:
+    """It is a robots.txt, or a page that one redirects to: often the home page."""
+    return row.role == "robots" or row.priority == _PRIORITY["robots"]
+
+
 def weight(response: Response) -> int:
     return len(response.body) + 500
 
@@ -86,8 +91,6 @@ class Supplies:
         columns: dict[str, object] = {}
         if row.role not in _PRIORITY and row.state == "skipped":  # unwanted, but only as a page
             columns.update(role=role, state="new", cause="")
-        elif row.role == "page" and role == "robots":
-            columns.update(role=role)
         elif row.cause == causes.PRIVATE and trusted and not row.trusted:
             columns.update(state="new", cause="")
         elif row.tried >= max(self._started, since) and not row.queued:
