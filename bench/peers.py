@@ -73,6 +73,8 @@ def nutch(home: str, folder: Path) -> Score:
             "fetcher.store.content=false",
             "db.ignore.external.links=true",
             "db.max.outlinks.per.page=-1",
+            "mapreduce.client.completion.pollinterval=50",
+            "mapreduce.client.progressmonitor.pollinterval=50",
             f"hadoop.tmp.dir={folder / 'tmp'}",
         )
     ]

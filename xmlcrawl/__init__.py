@@ -3,8 +3,9 @@
 Names load on first use, so that the parser comes without the crawler and commands start quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xmlcrawl.lazy import exports
 
 if TYPE_CHECKING:
     from xmlcrawl.errors import (
@@ -50,9 +51,4 @@ _HOMES = {
     "crawl": "jobs",
     "search": "index",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'xmlcrawl' has no attribute {name!r}")
-    return getattr(import_module(f"xmlcrawl.{_HOMES.get(name, 'errors')}"), name)
+__getattr__ = exports(__name__, dict.fromkeys(__all__, "errors") | _HOMES)

@@ -3,8 +3,9 @@
 Names load on first use, so that a crawl does not import the searcher, nor a search the followers.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xmlcrawl.lazy import exports
 
 if TYPE_CHECKING:
     from xmlcrawl.index.followers import Followers
@@ -14,9 +15,4 @@ if TYPE_CHECKING:
 __all__ = ["FACETS", "Followers", "Hit", "Results", "Searcher", "search"]
 
 _HOMES = {"Followers": "followers", "Searcher": "searcher", "search": "searcher"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'results')}"), name)
+__getattr__ = exports(__name__, dict.fromkeys(__all__, "results") | _HOMES)

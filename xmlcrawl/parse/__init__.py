@@ -3,9 +3,9 @@
 Names load on first use, so that a process which only hands pages to a sandbox needs no lxml.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from xmlcrawl.lazy import exports
 from xmlcrawl.parse.media import Unreadable, may_hold_text
 from xmlcrawl.parse.supply import MAX_RESOURCES, may_load, settle
 
@@ -35,9 +35,4 @@ _HOMES = {
     "Rendered": "results",
     "read_sitemap": "sitemaps",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = exports(__name__, _HOMES)

@@ -7,6 +7,7 @@ import itertools
 import mmap
 import os
 import pickle
+import signal
 import sys
 import threading
 import time
@@ -38,6 +39,7 @@ class capped:
 def serve(slate_path: str, parent: int) -> None:
     """The child's main function."""
     global _slate
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     with open(slate_path, "r+b") as file:
         _slate = mmap.mmap(file.fileno(), SLATE_BYTES)
     with contextlib.suppress(OSError):  # Windows refuses; there the parent does it

@@ -70,7 +70,7 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pipesize=1 << 20,
-            process_group=None if sys.platform == "win32" else 0,  # Ctrl-C is for the parent
+            process_group=None if sys.platform == "win32" else 0,  # out of Ctrl-C's way
         )
         self._send(factory)
         threading.Thread(target=self._receive, daemon=True).start()
