@@ -32,7 +32,7 @@ def page_of(document: Document) -> Page:
     Its indexer looks only for `noindex` in the `robots` metadata.
     """
     robots = ",".join(word for word in ("noindex", "nofollow") if getattr(document, word))
-    metadata = {"robots": robots, "caching.forbidden": "content" if document.noarchive else ""}
+    metadata = {"robots": robots} | ({"caching.forbidden": "content"} if document.noarchive else {})
     outlinks = []
     if not document.nofollow:
         outlinks = [(link.url, link.anchor) for link in document.links if not link.nofollow]
