@@ -17,6 +17,7 @@ from xmlcrawl.crawler.fetch import Fetcher
 from xmlcrawl.crawler.loader import Loader
 from xmlcrawl.crawler.messages import Answer, Copy, Failure, Parsed, Result, Results
 from xmlcrawl.crawler.seeds import Seed
+from xmlcrawl.crawler.transfers import Transfers
 from xmlcrawl.crawler.transport import Transport
 from xmlcrawl.store import Writer
 
@@ -34,10 +35,10 @@ class FakeResolver:
 
 @pytest.fixture(autouse=True)
 def no_requests(monkeypatch):
-    def refuse(multi, curl):
-        raise pycurl.error(pycurl.E_COULDNT_CONNECT, "a request was about to be made")
+    async def refuse(transfers, curl):
+        return pycurl.E_COULDNT_CONNECT
 
-    monkeypatch.setattr(pycurl.AsyncCurlMulti, "add_handle", refuse)
+    monkeypatch.setattr(Transfers, "perform", refuse)
 
 
 def get(url, trusted=False, settings=None, **names):
@@ -46,7 +47,7 @@ def get(url, trusted=False, settings=None, **names):
         try:
             return await fetcher.get(url, trusted)
         finally:
-            await fetcher.close()
+            fetcher.close()
 
     return asyncio.run(once())
 

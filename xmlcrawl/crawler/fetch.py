@@ -21,7 +21,7 @@ _SET_COOKIE = re.compile(rb"^set-cookie:.*\n", re.I | re.M)
 
 
 class Fetcher:
-    """Use it on one event loop, of the selector kind."""
+    """Use it on one event loop."""
 
     def __init__(
         self, settings: Settings, seeds: Iterable[str], resolver: Resolver | None = None
@@ -37,9 +37,9 @@ class Fetcher:
         self._headers = _header_lines(fetch.headers)
         self._secrets = _secrets(fetch)
 
-    async def close(self) -> None:
+    def close(self) -> None:
         for transport in self._transports.values():
-            await transport.close()
+            transport.close()
 
     async def get(
         self,

@@ -51,7 +51,7 @@ class Loader:
         self._hosts = Hosts(settings.fetch.delay)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots: TTLCache[str, asyncio.Task[Rules]] = TTLCache(10_000, ROBOTS_SECONDS)
-        self._loop = asyncio.SelectorEventLoop()
+        self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
@@ -91,7 +91,7 @@ class Loader:
         for task in under_way:
             task.cancel()
         await asyncio.gather(*under_way, return_exceptions=True)
-        await self._fetcher.close()
+        self._fetcher.close()
 
     async def _follow(self, url: str, anywhere: bool, polite: bool) -> Response:
         start, trusted = url, host_of(url) in self._trusted

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import TypeAlias
 
 from cachetools import LRUCache
 from msgspec.structs import replace
@@ -23,6 +24,9 @@ from xmlcrawl.store.warc import Capture
 BATCH_SECONDS = 1.0
 BATCH_BYTES = 4_000_000
 _RESOURCE_CACHE_BYTES = 32_000_000
+_READ_TOGETHER = 32  # pages read in a row find the parser's code in the processor's cache
+
+Fetched: TypeAlias = tuple[Capture, bool] | Failure
 
 
 class Worker:
@@ -41,22 +45,31 @@ class Worker:
         waiting = iter(enumerate(batch.tasks))
         ended = time.monotonic()
         deadline, room = ended + BATCH_SECONDS, BATCH_BYTES
+        arrived: list[tuple[int, Fetched | None]] = []
+
+        def read_arrived() -> None:
+            for number, fetched in arrived:
+                results[number] = self._finish(batch.tasks[number], fetched, batch)
+            arrived.clear()
 
         async def lane() -> None:
             nonlocal ended, room
             for number, task in waiting:
                 fetched = None if task.record else await self._fetch(task)
                 ended = time.monotonic()
-                results[number] = result = self._finish(task, fetched, batch)
-                if answer := result.answer:
-                    room -= answer.copy.size if answer.copy and answer.fresh else 0
-                    room = -1 if answer.status in OVERLOADED else room
+                arrived.append((number, fetched))
+                if isinstance(fetched, tuple):
+                    capture = fetched[0]
+                    room = -1 if capture.status in OVERLOADED else room - len(capture.payload)
+                if len(arrived) >= _READ_TOGETHER:
+                    read_arrived()
                 if room < 0 or ended > deadline:
                     break
 
         await (
             lane() if batch.width == 1 else asyncio.gather(*(lane() for _ in range(batch.width)))
         )
+        read_arrived()
         return Results(results, time.monotonic() - ended)
 
     def _take_resources(self, batch: Batch) -> None:
@@ -67,7 +80,7 @@ class Worker:
             if batch.generation == self._generation and weight(response) < _RESOURCE_CACHE_BYTES:
                 self._resources.setdefault(url, response)
 
-    async def _fetch(self, task: Task) -> tuple[Capture, bool] | Failure:
+    async def _fetch(self, task: Task) -> Fetched:
         if self._vetoes and task.role != "robots":
             try:
                 with capped(task.url):
@@ -85,9 +98,7 @@ class Worker:
                 return Failure("outage", causes.NEW_DIRECTIVES)
         return fetched
 
-    def _finish(
-        self, task: Task, fetched: tuple[Capture, bool] | Failure | None, batch: Batch
-    ) -> Result:
+    def _finish(self, task: Task, fetched: Fetched | None, batch: Batch) -> Result:
         if isinstance(fetched, Failure):
             return Result(failure=fetched)
         answer = None

@@ -81,12 +81,14 @@ class EmbeddedSink:
             self._state = state or self._create(store.identity)
             self._writer = open_index(folder, self._state).writer(_HEAP_BYTES, 1)
         self.position = self._state.position
+        self._inherited = store.last_change()  # a killed writer may have got past `position`
         self._uncommitted = 0
 
     def apply(self, changes: list[Change]) -> bool:
         with guarded(self._folder):
             for change in changes:
-                self._writer.delete_documents_by_term("id", change.id)
+                if change.first <= max(self.position, self._inherited):
+                    self._writer.delete_documents_by_term("id", change.id)
                 if entry := change.entry:
                     page, document = Page.of(entry), tantivy.Document()
                     document.add_integer("id", change.id)

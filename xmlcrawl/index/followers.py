@@ -20,6 +20,7 @@ from xmlcrawl.sandbox import Sandbox
 
 RETRY_SECONDS = 20  # how long `finish` goes on trying an index that fails
 _PAUSE_SECONDS = 1.0
+_HEAD_START_SECONDS = 1.2  # a crawl's first pages gain anchors fastest, and would be indexed twice
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ class Followers:
     def finish(self) -> list[str]:
         """Wait until every index has caught up and is searchable. Returns warnings."""
         for follower in self._followers:
-            follower.finishing = True
+            follower.finishing.set()
         self.notify()
         for follower in self._followers:
             follower.join()
@@ -75,7 +76,7 @@ class _Follower(threading.Thread):
     def __init__(self, name: str, feeder: Callable[[], object], rebuild: bool) -> None:
         super().__init__(name=name, daemon=True)
         self.wake = threading.Event()
-        self.finishing = False
+        self.finishing = threading.Event()
         self.error = "it was stopped"
         self.warnings: list[str] = []
         self._rebuild = rebuild
@@ -92,17 +93,19 @@ class _Follower(threading.Thread):
 
     def run(self) -> None:
         failing, deadline = False, math.inf
+        head_start = 0 if self._rebuild else _HEAD_START_SECONDS
         while not self._stopped.is_set():
             self.wake.clear()
             try:
                 if self._rebuild:
                     self._call("start_over")
                     self._rebuild = False
-                if self.finishing:
+                if self.finishing.is_set():
                     self.warnings, self.error = self._call("finish"), ""
                     break
                 self._call("catch_up")
-                failing = False
+                self.finishing.wait(head_start)
+                failing, head_start = False, 0
                 self.wake.wait(_PAUSE_SECONDS)
             except Exception as error:
                 if self._stopped.is_set():
@@ -111,7 +114,7 @@ class _Follower(threading.Thread):
                 if not failing:
                     log.warning("%s is behind, and will be tried again: %s", self.name, self.error)
                 failing = True
-                if self.finishing:
+                if self.finishing.is_set():
                     deadline = min(deadline, time.monotonic() + RETRY_SECONDS)
                 if time.monotonic() >= deadline:
                     break

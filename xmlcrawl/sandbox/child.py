@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import inspect
 import itertools
 import mmap
@@ -51,6 +52,8 @@ def serve(slate_path: str, parent: int) -> None:
     target = functools.cache(lambda: pickle.loads(factory)())
     with contextlib.suppress(Exception):  # the first call will report it
         target()
+    gc.freeze()  # what has been imported need never be searched for garbage
+    gc.set_threshold(20_000)
     while message := read(requests):
         number, method, args = pickle.loads(message)
         try:
@@ -86,7 +89,7 @@ def _spawner() -> Callable[[Coroutine[Any, Any, None]], object]:
     import asyncio
 
     if sys.platform == "win32":
-        loop = asyncio.SelectorEventLoop()
+        loop = asyncio.new_event_loop()
     else:
         import uvloop
 
@@ -103,12 +106,13 @@ def _spawner() -> Callable[[Coroutine[Any, Any, None]], object]:
 
 def _end_with(parent: int) -> None:
     """A child that is deep in a stylesheet would not see its pipe close."""
-    time.sleep(_ORPHAN_SECONDS)
-    import psutil
+    if sys.platform == "win32":
+        import psutil
 
-    with contextlib.suppress(psutil.Error):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+        with contextlib.suppress(psutil.Error):
+            psutil.Process(parent).wait()
+    else:
+        while os.getppid() == parent:
             time.sleep(_ORPHAN_SECONDS)
     os._exit(0)
 
