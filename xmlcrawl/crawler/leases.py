@@ -22,6 +22,7 @@ from xmlcrawl.model import Response
 from xmlcrawl.store import Row, Writer
 
 TASKS_A_REQUEST = 8  # a batch holds this many URLs for each request that it may have in flight
+TOPIC_TASKS_A_REQUEST = 2  # what is leased can no longer be overtaken by a better link
 PARSE_TASKS = 64
 PARSE_BYTES = 4_000_000
 
@@ -64,6 +65,7 @@ class Leases:
         self._store, self._seeds, self._folders, self._frontier = store, seeds, folders, frontier
         self._supplies, self._gate, self._hosts = supplies, gate, hosts
         self._concurrency = self.free = settings.fetch.concurrency
+        self._tasks_a_request = TOPIC_TASKS_A_REQUEST if settings.topic else TASKS_A_REQUEST
         self._busy_hosts = self._parsing = 0
         self._taken: set[int] = set()
         self._needs: dict[int, dict[str, None]] = {}  # pages to parse, and what they asked for
@@ -82,7 +84,7 @@ class Leases:
             slots = 1 if host.gap else min(self.free, share)
             if slots < 1:
                 continue  # the end of its lease lists it again
-            wanted = 1 if host.gap else slots * TASKS_A_REQUEST
+            wanted = 1 if host.gap else slots * self._tasks_a_request
             rows: list[Row] = []
             for row in self._candidates("host = ? AND queued", "priority", wanted, (), host.name):
                 verdict = holds_rules(row) or self._folders.holds(row.url) or self._gate.check(row)
