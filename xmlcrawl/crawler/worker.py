@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xmlcrawl.crawler import causes, extensions
 from xmlcrawl.crawler.answers import OVERLOADED, describe, failure_of
 from xmlcrawl.crawler.fetch import Fetcher
-from xmlcrawl.crawler.messages import Batch, Brief, Failure, Result, Results, Task
+from xmlcrawl.crawler.messages import Answer, Batch, Brief, Failure, Result, Results, Task
 from xmlcrawl.crawler.pages import PageProcessor
 from xmlcrawl.crawler.supplies import weight
 from xmlcrawl.errors import XmlcrawlError
@@ -48,8 +48,14 @@ class Worker:
         arrived: list[tuple[int, Fetched | None]] = []
 
         def read_arrived() -> None:
-            for number, fetched in arrived:
-                results[number] = self._finish(batch.tasks[number], fetched, batch)
+            answers = [
+                describe(*fetched, batch.tasks[number].earlier)
+                if isinstance(fetched, tuple)
+                else None
+                for number, fetched in arrived
+            ]
+            for (number, fetched), answer in zip(arrived, answers, strict=True):
+                results[number] = self._finish(batch.tasks[number], fetched, answer, batch)
             arrived.clear()
 
         async def lane() -> None:
@@ -98,14 +104,13 @@ class Worker:
                 return Failure("outage", causes.NEW_DIRECTIVES)
         return fetched
 
-    def _finish(self, task: Task, fetched: Fetched | None, batch: Batch) -> Result:
+    def _finish(
+        self, task: Task, fetched: Fetched | None, answer: Answer | None, batch: Batch
+    ) -> Result:
         if isinstance(fetched, Failure):
             return Result(failure=fetched)
-        answer = None
-        if fetched:
-            answer = describe(*fetched, task.earlier)
-            if not answer.fresh:
-                return Result(answer, failure=failure_of(answer))
+        if answer and not answer.fresh:
+            return Result(answer, failure=failure_of(answer))
         try:
             with capped(task.url):
                 limit = self._settings.max_bytes
