@@ -10,6 +10,8 @@ from tests.crawls import wait_until
 from tests.sites import Answer, page, redirect
 from xmlcrawl import CrawlError
 from xmlcrawl.config import RevisitSettings
+from xmlcrawl.crawler.frontier import MAX_ANCHORS
+from xmlcrawl.crawler.pages import MAX_ANCHOR_LENGTH
 from xmlcrawl.crawler.revisit import History, interval
 from xmlcrawl.store.clicks import add_click
 
@@ -107,6 +109,18 @@ def test_an_anchor_that_is_met_later_finds_its_page(crawl_of):
     crawl = crawl_of(site(a=page("a")) | {"/z.html": '<a href="a.html">narwhal</a>'})
     crawl.run("/i.html", index=True).run("/z.html", index=True)
     assert sorted(crawl.found("narwhal")) == ["/a.html", "/z.html"]
+
+
+def test_a_page_keeps_its_first_few_different_anchors(crawl_of):
+    texts = [
+        "x" * (MAX_ANCHOR_LENGTH + 1),
+        "w1",
+        "w1",
+        *(f"w{n}" for n in range(2, MAX_ANCHORS + 1)),
+    ]
+    links = "".join(f'<a href="a.html">{text}</a>' for text in texts)
+    crawl = crawl_of({"/i.html": links, "/a.html": page("a")}).run("/i.html")
+    assert crawl.row("/a.html").anchors.split() == ["x" * MAX_ANCHOR_LENGTH, "w1", "w2", "w3", "w4"]
 
 
 def test_watch_keeps_revisiting_until_it_is_stopped(crawl_of):

@@ -170,6 +170,12 @@ def test_a_long_retry_after_passes_to_later_runs(crawl_of, wait):
     assert crawl.run(everything=True).site.paths == []
 
 
+def test_a_retry_after_past_the_limit_counts_as_the_limit():
+    host, answer = Host("h", 0, last_end=0), Answered(0, 503, b"", False, retry_after=1e9)
+    host.report(0, [Result(answer, failure=Failure("outage", "busy"))])
+    assert host.ready_at == hosts.MAX_RETRY_AFTER
+
+
 def test_a_crawl_delay_past_the_limit_passes_to_later_runs(crawl_of):
     robots = f"User-agent: *\nCrawl-delay: {hosts.MAX_CRAWL_DELAY + 1}"
     crawl = crawl_of(SITE | {"/robots.txt": robots})

@@ -1,6 +1,8 @@
 """Seeds as people type and save them."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from xmlcrawl import ConfigError
 from xmlcrawl.crawler.seeds import Seed, read_seed_list, seed_url
@@ -64,3 +66,31 @@ def test_a_mistake_names_its_line(tmp_path, content, message):
     (tmp_path / "seeds").write_bytes(content)
     with pytest.raises(ConfigError, match=f"seeds, {message}"):
         list(read_seed_list(tmp_path / "seeds"))
+
+
+PIECES = [
+    "http://",
+    "file://",
+    "a.example",
+    "[",
+    ":",
+    "@",
+    "/",
+    "~",
+    "%",
+    "\t",
+    " ",
+    "=",
+    "#",
+    "\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join))
+def test_any_text_is_a_seed_or_a_clear_error(text):
+    try:
+        url = seed_url(text)
+    except ConfigError as error:
+        assert str(error)
+    else:
+        assert url.startswith(("http://", "https://", "file://"))

@@ -1,5 +1,6 @@
 """The crawl folder: its change log, its archive, and its format."""
 
+import hashlib
 import io
 import sqlite3
 import tempfile
@@ -47,10 +48,9 @@ def test_a_record_reads_back_and_warcio_accepts_it(body, url):
         Capture.of(url, 0.5, b"HTTP/1.1 200 OK", fields, body), payload_digest(body)
     )
     assert (read_record(record).body, read_record(record).content_type) == (body, "text/xml")
-    if url.startswith("http"):
-        theirs = next(iter(ArchiveIterator(io.BytesIO(record), check_digests="raise")))
-        assert theirs.content_stream().read() == body
-        assert theirs.rec_headers["WARC-Date"] == "1970-01-01T00:00:00.500000Z"
+    theirs = next(iter(ArchiveIterator(io.BytesIO(record), check_digests="raise")))
+    assert theirs.content_stream().read() == body
+    assert theirs.rec_headers["WARC-Date"] == "1970-01-01T00:00:00.500000Z"
 
 
 def archived(folder):
@@ -102,3 +102,9 @@ def test_a_new_crawl_does_not_take_over_the_users_own_index_folder(tmp_path):
     (tmp_path / "index/2026").mkdir(parents=True)
     with pytest.raises(StoreError, match="in the way"):
         Writer(tmp_path)
+
+
+def test_the_layout_changes_only_with_its_format_version():
+    """If this fails: raise FORMAT, and add a migration with a test that opens the old layout."""
+    layout = hashlib.sha256(" ".join(schema.TABLES.split()).encode()).hexdigest()[:12]
+    assert (schema.FORMAT, layout) == (1, "9794449beae7")

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -47,7 +48,7 @@ def convert(table: Mapping[str, Any], kind: type[T], source: str, folder: Path =
         if not isinstance(value, str | Path):
             raise TypeError(f"Expected `str`, got `{type(value).__name__}`")
         if (get_origin(wanted) or wanted) is not re.Pattern:
-            return folder / Path(value).expanduser()
+            return folder / os.path.expanduser(value)
         try:
             return re.compile(str(value))
         except (re.error, RecursionError, OverflowError) as error:

@@ -126,8 +126,7 @@ class Ingester:
             if len(payload) > self._max_bytes:
                 raise ValueError
             if record.rec_type == "resource":
-                fields = [(b"Content-Type", (record.content_type or "").encode())]
-                return Capture.of(url, when, b"HTTP/1.1 200 OK", fields, payload)
+                return capture_of(record, url, when, payload)
             if not record.http_headers:
                 return None
             coding = record.http_headers.get("Content-Encoding", "").lower()

@@ -1,5 +1,6 @@
 """Seeds as people type them: URLs with or without a scheme, folders, and Nutch's seed lists."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -35,9 +36,11 @@ class Seed(Struct, frozen=True):
 def seed_url(text: str, folder: Path = Path()) -> str:
     """The absolute URL that the user means. It keeps any credentials that were typed."""
     text = text.strip()
+    if "\0" in text:
+        raise ConfigError(f"{without_credentials(text)!r} holds a NUL character")
     if not _SCHEME.match(text):
-        path = folder / Path(text).expanduser()
-        if text and len(text) < 250 and path.exists():
+        path = folder / os.path.expanduser(text)
+        if text and os.path.exists(path):
             return file_url(path)
         if not _HOST.match(text) or _FILE_NAME.fullmatch(text):
             raise ConfigError(f"{text!r} is neither a URL nor a file or folder that exists")
@@ -50,7 +53,7 @@ def seed_url(text: str, folder: Path = Path()) -> str:
     except ValueError:
         raise ConfigError(f"{shown!r} is not a valid URL") from None
     if url.protocol == "file:":
-        if not path_of(url.href).exists():
+        if not os.path.exists(path_of(url.href)):
             raise ConfigError(f"{shown} does not exist")
         return file_url(path_of(url.href))
     if url.protocol not in ("http:", "https:"):

@@ -49,6 +49,7 @@ def crawl(
     with Writer(folder) as store, contextlib.ExitStack() as stack:
         run = Run(stack, store, chosen, planted)
         store.set_job(to_remember(job))
+        store.commit()  # so that a bare `crawl` resumes, however soon this one ends
         run.driver.planner.start(everything)
         summary = run.finish(watch, stop, progress)
         if not summary.stopped:

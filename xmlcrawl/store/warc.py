@@ -86,12 +86,24 @@ def payload_digest(payload: bytes) -> str:
 
 
 def response_record(capture: Capture, digest: str) -> bytes:
+    """A local file came by no protocol, so it is a `resource` (WARC 1.1, 6.4), or has no record."""
+    if capture.url.startswith("file:"):
+        media = capture.header("content-type")
+        fields = f"WARC-Target-URI: {capture.url}\r\nContent-Type: {media}\r\n"
+        fields += f"WARC-Block-Digest: {digest}\r\n"
+        return (
+            _record("resource", capture.time, fields, capture.payload)
+            if capture.status == 200
+            else b""
+        )
     fields = _http_fields(capture) + f"WARC-Payload-Digest: {digest}\r\n"
     return _record("response", capture.time, fields, capture.head + capture.payload)
 
 
 def revisit_record(capture: Capture, digest: str, earlier: float) -> bytes:
     """Says that the payload is the one captured at the time `earlier` (WARC 1.1, 6.7)."""
+    if capture.url.startswith("file:"):
+        return b""
     profile = "server-not-modified" if capture.status == 304 else "identical-payload-digest"
     fields = (
         f"{_http_fields(capture)}WARC-Payload-Digest: {digest}\r\n"
@@ -125,6 +137,9 @@ def _record(kind: str, when: float, fields: str, block: bytes) -> bytes:
 
 def capture_of(record: Any, url: str, when: float, payload: bytes) -> Capture:
     """One of warcio's records as a Capture."""
+    if record.rec_type == "resource":
+        media = (record.content_type or "").encode()
+        return Capture.of(url, when, b"HTTP/1.1 200 OK", [(b"Content-Type", media)], payload)
     http = record.http_headers
     line = f"{http.protocol} {http.statusline}".encode()
     fields = [(name.encode(), value.encode()) for name, value in http.headers]
@@ -140,9 +155,8 @@ def read_record(data: bytes) -> Response:
     except isal_zlib.error as error:  # type: ignore[misc]  # its stub is wrong
         raise StoreError(f"a record in the archive is damaged: {error}") from error
     loader = ArcWarcRecordLoader(verify_http=False)
-    record = loader.parse_record_stream(stream, known_format="warc", no_record_parse=True)
+    record = loader.parse_record_stream(stream, known_format="warc")
     url = record.rec_headers["WARC-Target-URI"]
-    record.http_headers = loader.http_parser.parse(record.raw_stream)  # for file: URLs too
     return capture_of(record, url, 0, record.raw_stream.read()).response(_MAX_STORED_BYTES)
 
 
