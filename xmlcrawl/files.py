@@ -1,6 +1,7 @@
 """Files that users write, and the data folders that ship with the package."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,17 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise ConfigError(f"{path}: not UTF-8 text; save the file as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def toml_bytes(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
+    """The names and contents of these files, and of the TOML files in these folders."""
+    files = (f for path in paths for f in (sorted(path.iterdir()) if path.is_dir() else [path]))
+    try:
+        return [
+            (f.name, f.read_bytes()) for f in files if f in paths or f.suffix.lower() == ".toml"
+        ]
+    except OSError as error:
+        raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:

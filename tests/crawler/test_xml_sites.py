@@ -92,10 +92,16 @@ def test_a_page_waits_for_a_new_stylesheet_that_is_down(crawl_of):
 
 def test_a_stylesheet_that_appears_later_is_used(crawl_of):
     crawl = crawl_of({"/a.xml": lesson("a", "b.xml"), "/b.xml": lesson("b")}).run("/a.xml")
-    assert "--write-rule" in crawl.summary.notes[0]
+    assert "To write a rule" in crawl.summary.notes[0]
     crawl.files["/s.xsl"] = SHEET
     assert set(crawl.run(everything=True).docs) == {"/a.xml", "/b.xml"}
     assert crawl.summary.notes == []
+
+
+def test_the_rule_that_the_summary_shows_carries_the_crawl_on(crawl_of):
+    crawl = crawl_of({"/a.xml": '<page>a<loc href="b.html"/></page>', "/b.html": page("b")})
+    (crawl.folder / "site.toml").write_text("\n".join(crawl.run("/a.xml").summary.notes[1:]))
+    assert set(crawl.run(job='parse.rules = ["site.toml"]').docs) == {"/a.xml", "/b.html"}
 
 
 def test_a_page_past_the_cap_on_time_fails_alone(crawl_of):

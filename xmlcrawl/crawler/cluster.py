@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from xmlcrawl.crawler.messages import Batch, Brief, Results
 from xmlcrawl.crawler.pool import start_worker
 from xmlcrawl.errors import ConfigError, CrawlError, MissingExtra, Overrun
+from xmlcrawl.files import toml_bytes
 from xmlcrawl.sandbox import Sandbox
 
 try:
@@ -139,13 +140,9 @@ class _Opaque:
 
 
 def _pack(brief: Brief) -> Shipment:
-    rules, ca_file = brief.settings.parse.rules, brief.settings.fetch.ca_file
-    files = [
-        f for path in rules for f in (sorted(path.glob("*.toml")) if path.is_dir() else [path])
-    ]
+    rules, ca_file = toml_bytes(brief.settings.parse.rules), brief.settings.fetch.ca_file
     try:
-        authorities = ca_file.read_bytes() if ca_file else b""
-        return Shipment(brief, [(file.name, file.read_bytes()) for file in files], authorities)
+        return Shipment(brief, rules, ca_file.read_bytes() if ca_file else b"")
     except OSError as error:
         raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from error
 

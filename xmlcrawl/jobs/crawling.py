@@ -93,9 +93,11 @@ def _advice(run: Run, settings: Settings, summary: Summary) -> Iterable[str]:
         page = next(c.example for c in summary.report.causes if c.cause == causes.UNEXPLAINED)
         yield (
             f"No stylesheet or rule says which tags of {page} are links, so the crawl ends there. "
-            f"To write a rule: xmlcrawl explain {page} --write-rule site.toml, edit it, "
-            "and name it under parse.rules in a job file."
+            "To write a rule, save two lines like these as site.toml, with the page's own names, "
+            'and put parse.rules = ["site.toml"] in a job file (docs/rules.md has more):'
         )
+        yield '  applies = [{root = "page"}]'
+        yield '  link = [{match = "loc", value = "@href"}]'
     if summary.report.queued and run.driver.leases.full:
         yield f"Stopped at max_pages = {settings.scope.max_pages}."
 

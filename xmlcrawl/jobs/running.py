@@ -1,6 +1,7 @@
 """What every job that writes a crawl folder sets up: workers, indexes and the log."""
 
 import contextlib
+import hashlib
 import logging
 import threading
 import time
@@ -16,6 +17,7 @@ from xmlcrawl.crawler.messages import Brief
 from xmlcrawl.crawler.pool import LocalPool, open_pool
 from xmlcrawl.crawler.seeds import Seed
 from xmlcrawl.errors import ConfigError
+from xmlcrawl.files import toml_bytes
 from xmlcrawl.index import Followers
 from xmlcrawl.store import Writer
 from xmlcrawl.store.report import Progress, Report, report
@@ -55,6 +57,9 @@ class Run:
         stack.enter_context(_logging(settings, store.folder))
         self._followers = Followers(store.folder, settings.index, rebuild)
         stack.callback(self._followers.close)
+        if store.meta("reading") != (terms := _reading_terms(settings)):
+            store.outdate_all()
+            store.set_meta("reading", terms)
         self.driver = Driver(store, settings, seeds, pool, offline)
 
     def finish(
@@ -77,6 +82,16 @@ class Run:
         log.info("%s: %d indexed", "stopped" if stopped else "finished", counts.indexed)
         notes = [] if stopped else self._followers.finish()
         return Summary(counts, time.monotonic() - self._began, stopped, notes)
+
+
+def _reading_terms(settings: Settings) -> str:
+    """Differs when a stored page may now give another document."""
+    parse, extensions = settings.parse, settings.extensions
+    terms = (
+        (parse.mode, toml_bytes(parse.rules), parse.origins, parse.script_links, parse.fields),
+        (settings.categories, settings.fetch.assets, extensions.parse, extensions.after_parse),
+    )
+    return hashlib.sha256(repr(terms).encode()).hexdigest()
 
 
 class _LogFile(logging.FileHandler):
