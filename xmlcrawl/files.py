@@ -32,13 +32,20 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def toml_bytes(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
-    """The names and contents of these files, and of the TOML files in these folders."""
-    files = (f for path in paths for f in (sorted(path.iterdir()) if path.is_dir() else [path]))
+def rule_files(path: Path) -> list[Path]:
+    """The file itself, or a folder's."""
+    if not path.is_dir():
+        return [path]
+    found = [f for f in sorted(path.iterdir()) if f.suffix.lower() == ".toml" and f.name[0] != "."]
+    if not found:
+        raise ConfigError(f"{path}: no rule file here; their names end in .toml")
+    return found
+
+
+def rule_bytes(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
+    """Each rule file's name and content."""
     try:
-        return [
-            (f.name, f.read_bytes()) for f in files if f in paths or f.suffix.lower() == ".toml"
-        ]
+        return [(file.name, file.read_bytes()) for path in paths for file in rule_files(path)]
     except OSError as error:
         raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from error
 

@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from xmlcrawl.crawler.messages import Batch, Brief, Results
 from xmlcrawl.crawler.pool import start_worker
 from xmlcrawl.errors import ConfigError, CrawlError, MissingExtra, Overrun
-from xmlcrawl.files import toml_bytes
+from xmlcrawl.files import rule_bytes
 from xmlcrawl.sandbox import Sandbox
 
 try:
@@ -140,7 +140,7 @@ class _Opaque:
 
 
 def _pack(brief: Brief) -> Shipment:
-    rules, ca_file = toml_bytes(brief.settings.parse.rules), brief.settings.fetch.ca_file
+    rules, ca_file = rule_bytes(brief.settings.parse.rules), brief.settings.fetch.ca_file
     try:
         return Shipment(brief, rules, ca_file.read_bytes() if ca_file else b"")
     except OSError as error:

@@ -17,7 +17,7 @@ from xmlcrawl.crawler.messages import Brief
 from xmlcrawl.crawler.pool import LocalPool, open_pool
 from xmlcrawl.crawler.seeds import Seed
 from xmlcrawl.errors import ConfigError
-from xmlcrawl.files import toml_bytes
+from xmlcrawl.files import rule_bytes
 from xmlcrawl.index import Followers
 from xmlcrawl.store import Writer
 from xmlcrawl.store.report import Progress, Report, report
@@ -88,7 +88,7 @@ def _reading_terms(settings: Settings) -> str:
     """Differs when a stored page may now give another document."""
     parse, extensions = settings.parse, settings.extensions
     terms = (
-        (parse.mode, toml_bytes(parse.rules), parse.origins, parse.script_links, parse.fields),
+        (parse.mode, rule_bytes(parse.rules), parse.origins, parse.script_links, parse.fields),
         (settings.categories, settings.fetch.assets, extensions.parse, extensions.after_parse),
     )
     return hashlib.sha256(repr(terms).encode()).hexdigest()

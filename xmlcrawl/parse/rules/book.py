@@ -9,8 +9,7 @@ from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
-from xmlcrawl.errors import ConfigError
-from xmlcrawl.files import shipped
+from xmlcrawl.files import rule_files, shipped
 from xmlcrawl.parse.reading import Reading
 from xmlcrawl.parse.rules import schema
 from xmlcrawl.parse.rules.reader import Reader
@@ -53,7 +52,7 @@ class RuleBook:
     """The first rule that applies wins: the user's, in their order, and then the shipped ones."""
 
     def __init__(self, paths: Sequence[Path] = ()) -> None:
-        self._own = [Rule(file) for path in paths for file in _files(path)]
+        self._own = [Rule(file) for path in paths for file in rule_files(path)]
         self._candidates = lru_cache(256)(self._select)
 
     def find(self, root: Element, stylesheet_url: str) -> Rule | None:
@@ -79,16 +78,7 @@ class RuleBook:
 
 @cache
 def _shipped_rules() -> list[Rule]:
-    return [Rule(file, is_shipped=True) for file in _files(shipped("xsl_rules"))]
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = [f for f in sorted(path.iterdir()) if f.suffix.lower() == ".toml" and f.name[0] != "."]
-    if not found:
-        raise ConfigError(f"{path}: no rule file here; their names end in .toml")
-    return found
+    return [Rule(file, is_shipped=True) for file in rule_files(shipped("xsl_rules"))]
 
 
 def _name(root: Element) -> tuple[str, str]:
