@@ -3,7 +3,6 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from xmlcrawl.crawler.addresses import Resolver
 from xmlcrawl.crawler.answers import REDIRECT_STATUSES, is_outage, redirect_target
 from xmlcrawl.crawler.fetch import Fetcher
 from xmlcrawl.crawler.hosts import MAX_CRAWL_DELAY, Hosts
+from xmlcrawl.crawler.loops import LoopThread
 from xmlcrawl.crawler.messages import Failure
 from xmlcrawl.crawler.robots import ROBOTS_SECONDS, Rules
 from xmlcrawl.crawler.seeds import seed_of, with_logins
@@ -51,9 +51,7 @@ class Loader:
         self._hosts = Hosts(settings.fetch.delay)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots: TTLCache[str, asyncio.Task[Rules]] = TTLCache(10_000, ROBOTS_SECONDS)
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
+        self._loop = LoopThread()
 
     def trust(self, url: str) -> None:
         self._trusted.add(host_of(normalise(url)))
@@ -69,15 +67,13 @@ class Loader:
         """Raises CrawlError, with the reason, when there is no response."""
         following = self._follow(normalise(url), anywhere, polite=True)
         try:
-            return asyncio.run_coroutine_threadsafe(following, self._loop).result()
+            return self._loop.run(following)
         except concurrent.futures.CancelledError:
             raise CrawlError(f"cannot fetch {url}: shutting down") from None
 
     def close(self) -> None:
-        if not self._loop.is_closed():
-            asyncio.run_coroutine_threadsafe(self._wind_down(), self._loop).result()
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
+        if not self._loop.closed:
+            self._loop.run(self._wind_down())
             self._loop.close()
 
     def __enter__(self) -> Self:

@@ -7,7 +7,6 @@ import asyncio
 import logging
 import re
 import socket
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
@@ -15,6 +14,7 @@ import msgspec
 from aiohttp import web
 
 from xmlcrawl.config import Settings
+from xmlcrawl.crawler.loops import LoopThread
 from xmlcrawl.errors import ConfigError, CrawlError, ParseError
 from xmlcrawl.model import Response
 from xmlcrawl.plugins.nutch.pages import NutchReader
@@ -45,17 +45,13 @@ class Service:
         self._runner = web.AppRunner(
             application, access_log=None, max_line_size=MAX_REQUEST_LINE, shutdown_timeout=1
         )
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
-        asyncio.run_coroutine_threadsafe(self._start(listener), self._loop).result()
+        self._loop = LoopThread()
+        self._loop.run(self._start(listener))
 
     def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.run(self._runner.cleanup())
         self._pool.shutdown(wait=False, cancel_futures=True)
         self._reader.close()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
         self._loop.close()
 
     def __enter__(self) -> Self:
@@ -78,7 +74,9 @@ class Service:
         query, body = request.query, await request.read()
         response = Response(query["url"], body, query.get("type", ""), 200, query.get("robots", ""))
         try:
-            page = await self._loop.run_in_executor(self._pool, self._reader.read, response)
+            page = await asyncio.get_running_loop().run_in_executor(
+                self._pool, self._reader.read, response
+            )
         except (CrawlError, ParseError) as error:
             log.warning("%r: %r", response.url, str(error))
             return web.Response(
