@@ -1,5 +1,6 @@
 """One spelling for each address. Functions take a URL as ada-url has serialised it."""
 
+import ipaddress
 import re
 import string
 from collections.abc import Container
@@ -104,6 +105,13 @@ def host_of(url: str) -> str:
 def hostname_of(host: str) -> str:
     """A host without its port, or the brackets of an IPv6 address."""
     return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def is_loopback(hostname: str) -> bool:
+    try:
+        return ipaddress.ip_address(hostname).is_loopback
+    except ValueError:
+        return hostname.rpartition(".")[2] == "localhost"  # RFC 6761, 6.3
 
 
 def origin_of(url: str) -> str:

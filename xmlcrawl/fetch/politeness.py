@@ -1,14 +1,13 @@
 """Politeness: when each host may next be asked, and which host's turn it is."""
 
 import heapq
-import ipaddress
 import itertools
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from xmlcrawl.fetch.policy import MAX_RETRY_AFTER, OVERLOADED
-from xmlcrawl.urls import hostname_of
+from xmlcrawl.urls import hostname_of, is_loopback
 
 MAX_WAIT = 10  # seconds; a retry that must wait longer is left to the next run
 MAX_CRAWL_DELAY = 300  # a longer Crawl-delay leaves the host's pages to later runs
@@ -21,11 +20,7 @@ _REST_SECONDS = 300
 
 def default_delay(host: str) -> float:
     """One second, or none on loopback."""
-    name = hostname_of(host)
-    try:
-        return 0 if ipaddress.ip_address(name).is_loopback else 1
-    except ValueError:
-        return 0 if name in ("", "localhost") or name.endswith(".localhost") else 1
+    return 0 if not host or is_loopback(hostname_of(host)) else 1
 
 
 @dataclass(slots=True, eq=False)

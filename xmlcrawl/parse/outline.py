@@ -76,7 +76,7 @@ def _flatten(root: Element) -> tuple[list[Node], list[str], list[Attributed]]:
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:
         if event == "start":
-            name, is_xsl = _kind(str(element.tag))
+            name = _name(tag := str(element.tag))
             node = Node(name, 0, parent, len(pieces), 0)
             if previous := last_named.get(key := (parent, name)):
                 previous.position = previous.position or 1
@@ -85,7 +85,7 @@ def _flatten(root: Element) -> tuple[list[Node], list[str], list[Attributed]]:
             nodes.append(node)
             if values := element.values():
                 attributed.append((parent, element, values))
-            if is_xsl:  # an embedded stylesheet
+            if tag.startswith(XSL):  # an embedded stylesheet
                 walk.skip_subtree()
                 continue
             text = element.text
@@ -97,8 +97,3 @@ def _flatten(root: Element) -> tuple[list[Node], list[str], list[Attributed]]:
         if text and (piece := " ".join(text.split())):
             pieces.append(piece)
     return nodes, pieces, attributed
-
-
-@functools.lru_cache(4096)
-def _kind(tag: str) -> tuple[str, bool]:
-    return unprefixed(tag), tag.startswith(XSL)

@@ -1,11 +1,11 @@
 """A core's URL, as users type or paste it."""
 
-import ipaddress
 import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from xmlcrawl.errors import SearchError
+from xmlcrawl.urls import is_loopback
 
 EXAMPLE = "http://localhost:8983/solr/NAME"
 
@@ -39,11 +39,4 @@ def parse_address(text: str) -> CoreAddress:
         raise SearchError(f"{url} names no Solr core: write it as {EXAMPLE}")
     user, _, password = (found["login"] or "").partition(":")
     login = (unquote(user).encode(), unquote(password).encode()) if found["login"] else None
-    return CoreAddress(url, _is_loopback(parts.hostname or ""), login)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return CoreAddress(url, is_loopback(parts.hostname or ""), login)

@@ -1,7 +1,8 @@
 """One Solr core or collection."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import pysolr
@@ -19,6 +20,11 @@ _IDS_ASKED = 50  # so that the longest URLs fit Solr's 2 MB form
 
 class Outdated(SearchError):
     """The core is xmlcrawl's, and lacks fields that this release needs."""
+
+
+class Server(NamedTuple):
+    cloud: bool
+    home: Path  # on its own machine
 
 
 class Core:
@@ -56,6 +62,10 @@ class Core:
         except Refused:
             return False
         return True
+
+    def server(self) -> Server:
+        system = self.admin("info/system")
+        return Server(system.get("mode") == "solrcloud", Path(system.get("solr_home", "")))
 
     def config(self) -> dict[str, Any]:
         config: dict[str, Any] = self._session.get(f"{self.url}/config").json()["config"]

@@ -18,6 +18,10 @@ class Missing(SearchError):
     """Solr has no such core."""
 
 
+class Forbidden(SearchError):
+    """Solr wants a login, or one with more rights."""
+
+
 class Refused(SearchError):
     """Solr will not take this request, however often it is sent."""
 
@@ -75,9 +79,9 @@ def _error(core: str, response: requests.Response) -> SearchError:
     status = response.status_code
     if status == 401:
         advice = "put the right ones in the URL, as USER:PASSWORD@ before the host"
-        return SearchError(f"Solr at {core} wants a name and a password: {advice}")
+        return Forbidden(f"Solr at {core} wants a name and a password: {advice}")
     if status == 403:
-        return SearchError(f"Solr at {core} forbids this user to do that: see its security.json")
+        return Forbidden(f"Solr at {core} forbids this user to do that: see its security.json")
     if status in (404, 405):
         return Missing(f"Solr has no core at {core}: make it with xmlcrawl solr init {core}")
     if status in (400, 413):

@@ -30,18 +30,18 @@ def init(
     else:
         return "nutch" if nutch else "ready"
     try:
-        system = core.admin("info/system")
+        server = core.server()
     except Missing as error:
         raise SearchError(
             f"no Solr answers at {core.base}: the URL is usually http://HOST:8983/solr/{core.name}"
         ) from error
     configset = f"xmlcrawl-{core.name}"  # its own, so that edits to it touch no other core
-    if system.get("mode") == "solrcloud":
+    if server.cloud:
         _create_collection(core, configset, shards, replicas)
     elif (shards, replicas) != (1, 1):
         raise ConfigError(f"{core.base} is not in cloud mode: leave out --shards and --replicas")
     else:
-        _create_core(core, configset, Path(system.get("solr_home", "")))
+        _create_core(core, configset, server.home)
     core.require_ready()
     return "made"
 

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 from xmlcrawl.errors import SearchError
 from xmlcrawl.files import shipped
 from xmlcrawl.index.solr.core import Core
+from xmlcrawl.index.solr.session import Forbidden, Missing
 
 _ANALYZERS = {"index": "indexAnalyzer", "query": "queryAnalyzer", "multiterm": "multiTermAnalyzer"}
 
@@ -32,8 +33,8 @@ def upgrade(core: Core) -> None:
 
 def _reload_replicas(core: Core) -> None:
     """A replica's facets use its old schema until it has reloaded, which it does unasked, later."""
-    with contextlib.suppress(SearchError):  # without the right to ask, that has to do
-        if core.admin("info/system").get("mode") == "solrcloud":
+    with contextlib.suppress(Forbidden, Missing):  # without access to admin/, that has to do
+        if core.server().cloud:
             core.admin(
                 "collections", {"action": "RELOAD", "name": core.name, "followAliases": "true"}
             )

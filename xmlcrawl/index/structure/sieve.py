@@ -1,4 +1,4 @@
-"""Rule a page out by its source, which costs a fifth of making its outline."""
+"""Rule a page out by its source, which costs far less than to make its outline."""
 
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING

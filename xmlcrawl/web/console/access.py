@@ -7,6 +7,7 @@ from flask import Blueprint, current_app, g, redirect, render_template, request,
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
+from xmlcrawl.urls import is_loopback
 from xmlcrawl.web.console.logins import WAIT_SECONDS, TooManyGuesses
 from xmlcrawl.web.console.state import console
 from xmlcrawl.web.language import _
@@ -14,7 +15,6 @@ from xmlcrawl.web.password import Password
 from xmlcrawl.web.services import services
 
 _HOME, _LOGIN = "console.running.crawls", "console.access.login"
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 blueprint = Blueprint("access", __name__)
 
@@ -56,7 +56,7 @@ def _form(mistake: str = "") -> str:
     """The folder's path is shown only by a server that no other machine can reach."""
     options = services().options
     published = options.public_url or options.allowed_hosts or options.trusted_proxy
-    private = options.host in _LOOPBACK and not published
+    private = is_loopback(options.host) and not published
     command = Password(options.folder).reset_command if private else ""
     return render_template("console/login.html", mistake=mistake, reset_command=command)
 
