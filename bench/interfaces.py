@@ -127,15 +127,19 @@ def timings(pages: int, scratch: Path) -> dict[str, float]:
         )
 
 
+def print_table(columns: list[dict[str, float]]) -> None:
+    print("| Command or call |", *(f"{pages:,} pages |" for pages in SIZES))
+    print("|---|" + "--:|" * len(SIZES))
+    for name in columns[0]:
+        print(f"| `{name}` |", *(f"{column[name]:.2f} s |" for column in columns))
+
+
 def main() -> None:
     columns = []
     for pages in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             columns.append(timings(pages, Path(scratch)))
-    print("| Command or call |", *(f"{pages:,} pages |" for pages in SIZES))
-    print("|---|" + "--:|" * len(SIZES))
-    for name in columns[0]:
-        print(f"| `{name}` |", *(f"{column[name]:.2f} s |" for column in columns))
+    print_table(columns)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ of a back end, so none is answered from a cache.
 import argparse
 import contextlib
 import dataclasses
-import os
 import random
 import statistics
 import subprocess
@@ -28,7 +27,7 @@ from msgspec.structs import replace
 from bench.crawl import served
 from bench.generate import SHAPES, chinese, chinese_words, english, english_words
 from bench.measure import measure, xmlcrawl
-from tests.solr import Solr
+from bench.servers import installed_solr
 from tests.stores import put
 from xmlcrawl.index import Searcher
 from xmlcrawl.model import Document, FieldType
@@ -166,14 +165,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--solr", type=int, choices=(9, 10), default=10)
     args = parser.parse_args()
-    if not (prefix := os.environ.get(f"XMLCRAWL_SOLR_{args.solr}")):
-        sys.exit(f"set XMLCRAWL_SOLR_{args.solr} to the conda prefix that holds apache-solr")
 
     with contextlib.ExitStack() as stack:
+        server = stack.enter_context(contextlib.closing(installed_solr(args.solr)))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         fill(folder, args.pages, args.seed)
         report("Building the embedded index", args.pages, xmlcrawl("search", "--dir", folder, "x"))
-        server = stack.enter_context(contextlib.closing(Solr(Path(prefix), args.solr, heap="2g")))
         server.start()
         url = server.new_core()
         post = xmlcrawl("solr", "post", url, "--dir", folder)

@@ -1,7 +1,8 @@
-"""Servers on loopback: nginx for a folder, and many slow hosts."""
+"""Servers on loopback: nginx for a folder, Solr, and many slow hosts."""
 
 import asyncio
 import contextlib
+import os
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.generate import Shape, files
+from tests.solr import Solr
 
 _NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{ worker_connections 4096; }}
@@ -34,6 +36,13 @@ def nginx(root: Path) -> Iterator[str]:
         Path(home, "nginx.conf").write_text(_NGINX.format(port=port, root=root))
         with _running([program, "-p", home, "-c", "nginx.conf", "-e", "stderr"], port):
             yield f"http://127.0.0.1:{port}"
+
+
+def installed_solr(version: int, cloud: bool = False) -> Solr:
+    """It is not started."""
+    if not (prefix := os.environ.get(f"XMLCRAWL_SOLR_{version}")):
+        sys.exit(f"set XMLCRAWL_SOLR_{version} to the conda prefix that holds apache-solr")
+    return Solr(Path(prefix), version, cloud, heap="2g")
 
 
 @contextlib.contextmanager

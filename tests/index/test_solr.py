@@ -14,7 +14,7 @@ from tests.stores import put, remove
 from xmlcrawl.config import IndexSettings
 from xmlcrawl.errors import SearchError
 from xmlcrawl.index import Followers, followers, search
-from xmlcrawl.index.solr import core, session
+from xmlcrawl.index.solr import core, session, setup
 from xmlcrawl.index.solr.sink import MAX_NAMED_REFUSALS
 from xmlcrawl.model import Document
 from xmlcrawl.store import Writer
@@ -210,3 +210,25 @@ def test_a_solr_that_never_answers_is_given_up_on(monkeypatch):
 )
 def test_urls_as_people_type_them(typed):
     assert core.Core(typed).url == "http://localhost:8983/solr/pages"
+
+
+@pytest.mark.parametrize(("status", "reported"), [(403, False), (500, True)])
+def test_a_failed_reload_after_an_upgrade_is_reported_unless_it_was_forbidden(
+    monkeypatch, status, reported
+):
+    url, really_send = solr.shared(9, cloud=True).new_core(conf="0.1.0"), requests.Session.send
+
+    def failing_to_reload(self, request, **options):
+        response = really_send(self, request, **options)
+        if "action=RELOAD" in request.url:
+            response.status_code = status
+        return response
+
+    monkeypatch.setattr(requests.Session, "send", failing_to_reload)
+    with core.Core(url) as old:
+        if reported:
+            with pytest.raises(SearchError, match="failed; see its log"):
+                setup.init(old)
+        else:
+            assert setup.init(old) == "upgraded"
+        assert setup.init(old) == "ready"
