@@ -33,7 +33,7 @@ def upgrade(core: Core) -> None:
 
 def _reload_replicas(core: Core) -> None:
     """A replica's facets use its old schema until it has reloaded, which it does unasked, later."""
-    with contextlib.suppress(Forbidden, Missing):  # without access to admin/, that has to do
+    with contextlib.suppress(Forbidden, Missing):  # this user may not reach the admin API
         if core.server().cloud:
             core.admin(
                 "collections", {"action": "RELOAD", "name": core.name, "followAliases": "true"}
