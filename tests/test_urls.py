@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xmlcrawl.urls import normalise
+from xmlcrawl.urls import is_loopback, normalise
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,8 @@ def test_a_normal_url_stays_as_it_is(path):
     once = normalise(ada_url.normalize_url("http://h/" + path))
     assert once.startswith("http://h/")
     assert normalise(once) == once
+
+
+def test_only_names_that_are_sure_to_be_this_machine_are_loopback():
+    assert all(map(is_loopback, ["localhost", "127.0.0.1", "127.0.0.9", "::1"]))
+    assert not any(map(is_loopback, ["", "0.0.0.0", "app.localhost", "127.example.org"]))

@@ -111,7 +111,7 @@ def is_loopback(hostname: str) -> bool:
     try:
         return ipaddress.ip_address(hostname).is_loopback
     except ValueError:
-        return hostname.rpartition(".")[2] == "localhost"  # RFC 6761, 6.3
+        return hostname == "localhost"  # a resolver may send NAME.localhost elsewhere
 
 
 def origin_of(url: str) -> str:

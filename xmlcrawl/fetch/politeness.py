@@ -20,7 +20,8 @@ _REST_SECONDS = 300
 
 def default_delay(host: str) -> float:
     """One second, or none on loopback."""
-    return 0 if not host or is_loopback(hostname_of(host)) else 1
+    name = hostname_of(host)
+    return 0 if not name or is_loopback(name) or name.endswith(".localhost") else 1
 
 
 @dataclass(slots=True, eq=False)
